@@ -1,0 +1,1 @@
+"""Short-text expansion from concept lattices."""

@@ -1,0 +1,27 @@
+"""Data loaders. Each downloads what it lacks, once, into :func:`data_home`."""
+
+from shortexp.datasets.corpora import (
+    BENCHMARKS,
+    DMOZ_TOPICS,
+    load_benchmark,
+    load_dmoz,
+    load_reuters,
+    load_sentiment140,
+)
+from shortexp.datasets.docstrings import load_scipy_docstrings
+from shortexp.datasets.download import DataUnavailableError, data_home
+from shortexp.datasets.nltk_data import load_stop_words, load_wordnet
+
+__all__ = [
+    "BENCHMARKS",
+    "DMOZ_TOPICS",
+    "DataUnavailableError",
+    "data_home",
+    "load_benchmark",
+    "load_dmoz",
+    "load_reuters",
+    "load_scipy_docstrings",
+    "load_sentiment140",
+    "load_stop_words",
+    "load_wordnet",
+]

@@ -1,0 +1,1 @@
+"""Expansion methods: transformers from texts to a sparse matrix."""

@@ -1,0 +1,11 @@
+"""Figures. Nothing else in the package imports matplotlib."""
+
+from shortexp.plotting.style import (
+    palette,
+    plot_curves,
+    plot_intervals,
+    style,
+    use_style,
+)
+
+__all__ = ["palette", "plot_curves", "plot_intervals", "style", "use_style"]

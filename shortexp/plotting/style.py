@@ -1,0 +1,97 @@
+"""One look for every figure: one colour and one marker per method."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+
+# Okabe and Ito's and Paul Tol's colours for colour-blind readers. Methods that share
+# a figure differ in marker as well.
+_STYLES = {
+    "plain": ("#000000", "o"),
+    "Original": ("#000000", "o"),
+    "tf-idf": ("#666666", "s"),
+    "LSA": ("#999933", "D"),
+    "MiniLM": ("#882255", "*"),
+    "random": ("#AAAAAA", "x"),
+    "WordNet": ("#E69F00", "v"),
+    "KLD": ("#CC79A7", "^"),
+    "similarity": ("#009E73", "s"),
+    "proximity": ("#56B4E9", "<"),
+    "strength": ("#332288", ">"),
+    "proximity_strength": ("#0072B2", "P"),
+    "damped_proximity": ("#D55E00", "X"),
+    "Cleaned": ("#56B4E9", "s"),
+    "Lemmatised": ("#0072B2", "D"),
+    "Bigrams": ("#009E73", "P"),
+    "Synonyms": ("#E69F00", "v"),
+    "Hypernyms": ("#D55E00", "^"),
+    "Hyponyms": ("#999933", "<"),
+    "Wiki Words": ("#CC79A7", ">"),
+    "Wiki Phrases": ("#882255", "X"),
+    "Wiki Bigrams": ("#332288", "*"),
+    "expanded": ("#0072B2", "o"),
+    "no expansion": ("#44AA99", "^"),
+}
+_OTHERS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_MARKERS = "os^DvPX"
+
+
+def use_style() -> None:
+    """Give figures and tables the book's look."""
+    mpl.rcParams.update(
+        {
+            "figure.figsize": (7, 3.6),
+            "figure.dpi": 100,
+            "figure.constrained_layout.use": True,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.grid": True,
+            "axes.axisbelow": True,
+            "axes.titlesize": "medium",
+            "axes.prop_cycle": mpl.rcsetup.cycler(color=_OTHERS),
+            "grid.color": "#EBEBEB",
+            "legend.frameon": False,
+            "lines.markersize": 5,
+            "image.cmap": "cividis",
+            "text.parse_math": False,
+        }
+    )
+    pd.set_option("display.precision", 3, "display.max_colwidth", None)
+    pd.set_option("display.html.use_mathjax", False)
+
+
+def style(method: str, position: int = 0) -> dict[str, Any]:
+    """Return a method's ``color`` and ``marker``; other names go by position."""
+    position %= len(_OTHERS)
+    color, marker = _STYLES.get(method, (_OTHERS[position], _MARKERS[position]))
+    return {"color": color, "marker": marker}
+
+
+def palette(methods: Iterable[str]) -> dict[str, str]:
+    """Map methods to their colours, for seaborn."""
+    names = dict.fromkeys(methods)
+    return {name: style(name, i)["color"] for i, name in enumerate(names)}
+
+
+def plot_curves(intervals: pd.DataFrame, ax: Axes) -> Axes:
+    """Draw ``mean``, ``low`` and ``high``, indexed by (method, x), as banded lines."""
+    for i, (method, rows) in enumerate(intervals.groupby(level=0, sort=False)):
+        rows, look = rows.droplevel(0).sort_index(), style(str(method), i)
+        ax.plot(rows.index, rows["mean"], label=method, **look)
+        ax.fill_between(
+            rows.index, rows["low"], rows["high"], color=look["color"], alpha=0.13, lw=0
+        )
+    return ax
+
+
+def plot_intervals(intervals: pd.DataFrame, ax: Axes) -> Axes:
+    """Draw ``mean``, ``low`` and ``high``, indexed by method, one to a row."""
+    for i, (method, row) in enumerate(intervals.iterrows()):
+        error = [[row["mean"] - row["low"]], [row["high"] - row["mean"]]]
+        ax.errorbar(row["mean"], i, xerr=error, **style(str(method), i))
+    ax.set_yticks(range(len(intervals)), map(str, intervals.index))
+    ax.set_ylim(len(intervals) - 0.5, -0.5)
+    return ax

@@ -1,0 +1,236 @@
+"""Long runs that resume, and that are never answered with stale scores."""
+
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from shortexp.studies.fingerprint import fingerprint
+from shortexp.studies.store import (
+    RESULTS,
+    StaleResultError,
+    read_table,
+    switch,
+    write_table,
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One unit of work in a grid.
+
+    Attributes
+    ----------
+    settings : dict
+        What tells this cell from the others. Each becomes a column of the scores.
+    texts, labels : sequence
+        The data that it uses.
+    method : object, optional
+        Whatever else the score depends on, such as an unfitted transformer.
+    available : bool, default=True
+        False if this machine lacks something that the cell needs. Its stored scores
+        are then kept unchecked, provided that the settings and the data are the same.
+    """
+
+    settings: Mapping[str, Any]
+    texts: Any
+    labels: Any
+    method: Any = None
+    available: bool = True
+
+
+def run_grid(
+    name: str,
+    score: Callable[[Any], Any],
+    cells: Iterable[Cell],
+    *,
+    prepare: Callable[[Cell], Any] | None = None,
+    n_checks: int = 2,
+    tolerance: float = 0.01,
+    unchecked: Collection[str] = ("seconds",),
+    n_jobs: int = -1,
+    seed: int = 0,
+    folder: str | Path = RESULTS,
+) -> pd.DataFrame:
+    """Score every cell of a grid, reusing the stored scores that still apply.
+
+    A stored cell applies if its data, settings, method and scoring code have the same
+    fingerprints. The rest are computed through joblib, and saved one by one.
+
+    Parameters
+    ----------
+    name : str
+        The grid's name; the book's table is ``folder/name.csv``.
+    score : callable
+        Takes a cell, and returns its rows as anything that ``DataFrame`` accepts.
+    cells : iterable of Cell
+        The grid.
+    prepare : callable, optional
+        Runs in this process on each cell to be computed; ``score`` then gets what it
+        returns. Look-ups in local files belong here, so that workers need no disk.
+    n_checks : int, default=2
+        How many stored cells, drawn with ``seed``, to recompute and compare.
+    tolerance : float, default=0.01
+        The difference allowed in a check: absolute up to 1, relative above.
+    unchecked : collection of str, default=("seconds",)
+        Columns that a check ignores.
+    n_jobs : int, default=-1
+        The number of workers. The scores do not depend on it.
+    seed : int, default=0
+        Chooses the cells to check.
+    folder : path, default="results"
+        The folder of the book's tables.
+
+    Returns
+    -------
+    DataFrame
+        The settings and scores, to six digits, in the order of ``cells``.
+
+    Notes
+    -----
+    ``SHORTEXP_RECOMPUTE=1`` recomputes every cell. ``SHORTEXP_PUBLISH=1`` writes the
+    outcome over the book's table, which nothing else does. ``SHORTEXP_STRICT=1`` fails
+    if the book's table lacks a cell.
+    """
+    grid = _identify(cells, fingerprint(score, prepare))
+    book_path, local = Path(folder) / f"{name}.csv", Path(folder) / "local"
+    book = _read_cells(book_path)
+    recompute = switch("RECOMPUTE")
+    journal = local / (f"{name}.recomputing" if recompute else name)
+
+    found: dict[str, pd.DataFrame] = {}
+    for key, cell in grid.items():
+        own = journal / f"{key}.csv"
+        if not cell.available:
+            if twin := next((k for k in book if k[:16] == key[:16]), None):
+                found[key] = book[twin]
+        elif own.exists() and not switch("STRICT"):
+            found[key] = read_table(own)
+        elif key in book and not recompute:
+            found[key] = book[key]
+    runnable = [key for key, cell in grid.items() if cell.available]
+    missing = [key for key in runnable if key not in found]
+    if switch("STRICT") and book and not recompute and len(found) < len(grid):
+        raise StaleResultError(
+            f"{book_path} lacks {len(grid) - len(found)} of the {len(grid)} cells, "
+            "because their data, settings or code changed. Run `make publish`."
+        )
+    if missing and book and not recompute:
+        print(f"{name}: computing {len(missing)} cells that match no stored scores.")
+    if lacking := grid.keys() - set(runnable):
+        kept = len(lacking & found.keys())
+        print(
+            f"{name}: {len(lacking)} cells cannot be computed here; "
+            f"{kept} keep their stored scores and {len(lacking) - kept} are left out."
+        )
+
+    stored = [] if recompute else [key for key in runnable if key in found]
+    checks = np.random.default_rng(seed).permutation(stored)[:n_checks].tolist()
+    work = {key: grid[key] for key in checks + missing}
+    for key, rows in _compute(name, work, score, prepare, n_jobs):
+        if key in checks:
+            _compare(name, grid[key], found[key], rows, tolerance, unchecked)
+        else:
+            write_table(rows, journal / f"{key}.csv")
+            found[key] = read_table(journal / f"{key}.csv")
+    if checks:
+        print(
+            f"{name}: {len(stored)} stored cells reused; "
+            f"{len(checks)} recomputed and found within {tolerance:g}."
+        )
+    if recompute and journal.exists():
+        shutil.copytree(journal, local / name, dirs_exist_ok=True)
+        shutil.rmtree(journal)
+    if not found:
+        raise ValueError(f"{name}: no cell has scores, stored or computable here.")
+
+    # Settings come from the cells, since a table would turn the label "007" into 7.
+    table = pd.concat(
+        [found[key].assign(**grid[key].settings) for key in grid if key in found],
+        ignore_index=True,
+    ).dropna(axis="columns", how="all")
+    write_table(table, local / f"{name}.csv")
+    if switch("PUBLISH"):
+        write_table(table, book_path)
+    return table.drop(columns=["data_id", "method_id"])
+
+
+def _identify(cells: Iterable[Cell], code: str) -> dict[str, Cell]:
+    """Key each cell by the fingerprints of its data and settings, and its method."""
+    cells = list(cells)
+    corpora: dict[tuple[int, int], str] = {}
+    grid: dict[str, Cell] = {}
+    for cell in cells:
+        corpus = id(cell.texts), id(cell.labels)
+        if corpus not in corpora:
+            corpora[corpus] = fingerprint(cell.texts, cell.labels)
+        data_id = fingerprint(corpora[corpus], sorted(cell.settings.items()))
+        if any(key.startswith(data_id) for key in grid):
+            raise ValueError(f"Two cells have the same settings: {cell.settings}.")
+        grid[data_id + fingerprint(code, cell.available and cell.method)] = cell
+    return grid
+
+
+def _read_cells(path: Path) -> dict[str, pd.DataFrame]:
+    if not path.exists():
+        return {}
+    table = read_table(path)
+    return dict(iter(table.groupby(table["data_id"] + table["method_id"])))
+
+
+def _score(key: str, score: Callable[[Any], Any], work: Any) -> tuple[str, Any]:
+    # Sums in BLAS depend on the thread count, which would follow the worker count.
+    with threadpool_limits(1):
+        return key, pd.DataFrame(score(work))
+
+
+def _compute(
+    name: str,
+    cells: dict[str, Cell],
+    score: Callable[[Any], Any],
+    prepare: Callable[[Cell], Any] | None,
+    n_jobs: int,
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    if not cells:
+        return
+    # On Dask, only this return_as lets joblib outlive a lost worker.
+    parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
+    results = parallel(
+        delayed(_score)(key, score, prepare(cell) if prepare else cell)
+        for key, cell in cells.items()
+    )
+    for key, rows in tqdm(results, name, total=len(cells), unit="cell", delay=2):
+        settings = pd.DataFrame(dict(cells[key].settings), index=rows.index)
+        rows = pd.concat([settings, rows], axis="columns")
+        yield key, rows.assign(data_id=key[:16], method_id=key[16:])
+
+
+def _compare(
+    name: str,
+    cell: Cell,
+    stored: pd.DataFrame,
+    fresh: pd.DataFrame,
+    tolerance: float,
+    unchecked: Collection[str],
+) -> None:
+    for column in fresh.select_dtypes("number").columns.difference(list(unchecked)):
+        if column in cell.settings:
+            continue
+        new = fresh[column].to_numpy(float)
+        old = stored.reindex(columns=[column])[column].to_numpy(float)
+        if len(old) != len(new) or not np.all(
+            (abs(new - old) <= tolerance * np.maximum(1, abs(old)))
+            | (np.isnan(new) & np.isnan(old))
+        ):
+            raise StaleResultError(
+                f"{name}: the stored {column!r} of {dict(cell.settings)} is not within "
+                f"{tolerance:g} of what the code computes now (means {old.mean():.4f} "
+                f"and {new.mean():.4f}). SHORTEXP_RECOMPUTE=1 recomputes the grid."
+            )
