@@ -1,1 +1,19 @@
 """Short-text expansion from concept lattices."""
+
+from shortexp.expanders.bag import BagOfWords
+from shortexp.expanders.feedback import FeedbackExpander
+from shortexp.expanders.lattice import LatticeExpander, LatticeVectorizer
+from shortexp.expanders.wordnet import WordNetExpander
+from shortexp.lattice import MEASURES, ConceptLattice, TooLargeError, term_associations
+
+__all__ = [
+    "MEASURES",
+    "BagOfWords",
+    "ConceptLattice",
+    "FeedbackExpander",
+    "LatticeExpander",
+    "LatticeVectorizer",
+    "TooLargeError",
+    "WordNetExpander",
+    "term_associations",
+]

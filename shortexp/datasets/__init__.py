@@ -11,6 +11,7 @@ from shortexp.datasets.corpora import (
 from shortexp.datasets.docstrings import load_scipy_docstrings
 from shortexp.datasets.download import DataUnavailableError, data_home
 from shortexp.datasets.nltk_data import load_stop_words, load_wordnet
+from shortexp.datasets.vertebrates import load_vertebrates
 
 __all__ = [
     "BENCHMARKS",
@@ -23,5 +24,6 @@ __all__ = [
     "load_scipy_docstrings",
     "load_sentiment140",
     "load_stop_words",
+    "load_vertebrates",
     "load_wordnet",
 ]

@@ -1,0 +1,232 @@
+"""Kernels that find the neighbours of a concept, straight from the context."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shortexp.lattice.context import Sets
+from shortexp.lattice.resources import kernel
+
+
+class Covers(NamedTuple):
+    """Neighbours, each with the concept that it was found from."""
+
+    origins: np.ndarray
+    intents: Sets
+    sizes: np.ndarray
+
+
+@kernel
+def with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """Return the array, or a longer copy if it is shorter than ``size``."""
+    if size <= len(array):
+        return array
+    longer = np.empty(max(size, len(array) * 3 // 2), array.dtype)
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer
+
+
+@kernel
+def _all_have(rows: Sets, documents: np.ndarray, a: int, b: int, term: int) -> bool:
+    ptr, items = rows
+    for i in range(a, b):
+        low, end = ptr[documents[i]], ptr[documents[i] + 1]
+        high = end
+        while low < high:
+            middle = (low + high) >> 1
+            if items[middle] < term:
+                low = middle + 1
+            else:
+                high = middle
+        if low == end or items[low] != term:
+            return False
+    return True
+
+
+@kernel
+def closures(rows: Sets, extents: Sets, start: int, stop: int) -> Sets:
+    """Return the intents of some non-empty extents."""
+    ptr = np.zeros(stop - start + 1, np.int64)
+    intents = np.empty(stop - start, np.int32)
+    n = 0
+    for c in range(start, stop):
+        a, b = extents.ptr[c], extents.ptr[c + 1]
+        first = extents.items[a]
+        intents = with_room(intents, n + rows.ptr[first + 1] - rows.ptr[first])
+        for p in range(rows.ptr[first], rows.ptr[first + 1]):
+            if _all_have(rows, extents.items, a + 1, b, rows.items[p]):
+                intents[n] = rows.items[p]
+                n += 1
+        ptr[c - start + 1] = n
+    return Sets(ptr, intents[:n])
+
+
+@kernel
+def lower_covers(
+    rows: Sets, n_terms: int, extents: Sets, start: int, stop: int
+) -> tuple[Covers, Sets]:
+    """Find the non-empty lower covers of some concepts, and their extents.
+
+    Each term outside the intent picks out some of the concept's documents. The covers
+    are the largest of those subsets; terms that pick the same one enter together.
+    """
+    ptr, items = rows
+    work = 0
+    for i in range(extents.ptr[start], extents.ptr[stop]):
+        work += ptr[extents.items[i] + 1] - ptr[extents.items[i]]
+    origins, sizes = np.empty(work, np.int32), np.empty(work, np.int32)
+    intent_ptr, extent_ptr = np.empty(work + 1, np.int64), np.empty(work + 1, np.int64)
+    intent_items, extent_items = np.empty(work, np.int32), np.empty(work, np.int32)
+    intent_ptr[0] = extent_ptr[0] = n = 0
+
+    count, end = np.zeros(n_terms, np.int32), np.empty(n_terms, np.int64)
+    # Bit (s mod 64) of shared[t] survives only if every document with t may have s.
+    shared = np.empty(n_terms, np.int64)
+    seen, buckets = np.empty(n_terms, np.int32), np.empty(work, np.int32)
+
+    for c in range(start, stop):
+        a, b = extents.ptr[c], extents.ptr[c + 1]
+        n_seen = 0
+        for i in range(a, b):
+            for p in range(ptr[extents.items[i]], ptr[extents.items[i] + 1]):
+                t = items[p]
+                if count[t] == 0:
+                    seen[n_seen] = t
+                    n_seen += 1
+                count[t] += 1
+        filled = intent_size = 0
+        for j in range(n_seen):
+            t = seen[j]
+            end[t], shared[t] = filled, -1
+            filled += count[t]
+            intent_size += count[t] == b - a
+        for i in range(a, b):
+            d, bits = extents.items[i], 0
+            for p in range(ptr[d], ptr[d + 1]):
+                bits |= 1 << (items[p] & 63)
+            for p in range(ptr[d], ptr[d + 1]):
+                t = items[p]
+                buckets[end[t]] = d
+                end[t] += 1
+                shared[t] &= bits
+
+        room = intent_ptr[n] + (n_seen - intent_size) * (intent_size + 1)
+        if room > len(intent_items):
+            intent_items = with_room(intent_items, room)
+        for j in range(n_seen):
+            t = seen[j]
+            size = count[t]
+            if size == b - a:
+                continue
+            first, q, is_cover = end[t] - size, intent_ptr[n], True
+            for p in range(ptr[buckets[first]], ptr[buckets[first] + 1]):
+                s = items[p]
+                if s != t and count[s] != b - a:
+                    if count[s] < size or not (shared[t] >> (s & 63)) & 1:
+                        continue
+                    if size > 1 and not _all_have(rows, buckets, first + 1, end[t], s):
+                        continue
+                    # s picks a larger subset, or the same one and speaks for both.
+                    if count[s] > size or s < t:
+                        is_cover = False
+                        break
+                intent_items[q] = s
+                q += 1
+            if is_cover:
+                for i in range(size):
+                    extent_items[extent_ptr[n] + i] = buckets[first + i]
+                origins[n], sizes[n] = c, size
+                intent_ptr[n + 1], extent_ptr[n + 1] = q, extent_ptr[n] + size
+                n += 1
+        for j in range(n_seen):
+            count[seen[j]] = 0
+
+    intents = Sets(intent_ptr[: n + 1], intent_items[: intent_ptr[n]])
+    below = Sets(extent_ptr[: n + 1], extent_items[: extent_ptr[n]])
+    return Covers(origins[:n], intents, sizes[:n]), below
+
+
+@kernel
+def upper_covers(
+    columns: Sets,
+    n_documents: int,
+    intents: Sets,
+    sizes: np.ndarray,
+    start: int,
+    stop: int,
+) -> Covers:
+    """Find the upper covers of some concepts, but for a top that has no terms.
+
+    The covers' intents are the largest parts of the intent that a document outside the
+    extent has. A trie sorts the documents by the part that they have.
+    """
+    ptr, items = columns
+    origins, cover_sizes = np.empty(16, np.int32), np.empty(16, np.int32)
+    cover_ptr, cover_items = np.zeros(17, np.int64), np.empty(16, np.int32)
+    node_of, marked = np.zeros(n_documents, np.int32), np.zeros(len(ptr), np.bool_)
+    n = 0
+    for c in range(start, stop):
+        # Terms with this very extent are in no larger one.
+        terms = np.empty(intents.ptr[c + 1] - intents.ptr[c], np.int32)
+        n_terms, n_nodes = 0, 1
+        for p in range(intents.ptr[c], intents.ptr[c + 1]):
+            t = intents.items[p]
+            if ptr[t + 1] - ptr[t] > sizes[c]:
+                terms[n_terms] = t
+                n_terms += 1
+                n_nodes += ptr[t + 1] - ptr[t]
+        if n_terms < 31:
+            n_nodes = min(n_nodes, 1 << n_terms)
+        parent, term = np.empty(n_nodes, np.int32), np.empty(n_nodes, np.int32)
+        child, depth = np.zeros(n_nodes, np.int32), np.zeros(n_nodes, np.int32)
+        held = np.zeros(n_nodes, np.int32)
+
+        n_nodes = 1
+        for t in terms[:n_terms]:
+            first_new = n_nodes
+            for p in range(ptr[t], ptr[t + 1]):
+                node = node_of[items[p]]
+                if child[node] < first_new:
+                    child[node] = n_nodes
+                    parent[n_nodes], term[n_nodes] = node, t
+                    depth[n_nodes] = depth[node] + 1
+                    n_nodes += 1
+                held[node] -= 1
+                held[child[node]] += 1
+                node_of[items[p]] = child[node]
+        for t in terms[:n_terms]:
+            for p in range(ptr[t], ptr[t + 1]):
+                node_of[items[p]] = 0
+
+        first_cover = n
+        for level in range(n_terms, 0, -1):
+            for node in range(1, n_nodes):
+                outside = held[node] - (sizes[c] if level == n_terms else 0)
+                if depth[node] != level or outside <= 0:
+                    continue
+                q = cover_ptr[n]
+                cover_items = with_room(cover_items, q + level)
+                step = node
+                for i in range(level - 1, -1, -1):
+                    cover_items[q + i], marked[term[step]] = term[step], True
+                    step = parent[step]
+                is_cover = True
+                for other in range(first_cover, n):
+                    common = 0
+                    for p in range(cover_ptr[other], cover_ptr[other + 1]):
+                        common += marked[cover_items[p]]
+                    if common == level:
+                        is_cover = False
+                        break
+                for i in range(level):
+                    marked[cover_items[q + i]] = False
+                if is_cover:
+                    origins = with_room(origins, n + 1)
+                    cover_sizes = with_room(cover_sizes, n + 1)
+                    cover_ptr = with_room(cover_ptr, n + 2)
+                    origins[n], cover_sizes[n] = c, sizes[c] + outside
+                    cover_ptr[n + 1] = q + level
+                    n += 1
+    found = Sets(cover_ptr[: n + 1], cover_items[: cover_ptr[n]])
+    return Covers(origins[:n], found, cover_sizes[:n])

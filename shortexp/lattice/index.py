@@ -1,0 +1,103 @@
+"""A hash table that numbers concepts by their intents."""
+
+import numpy as np
+
+from shortexp.lattice.context import Sets
+from shortexp.lattice.covers import with_room
+from shortexp.lattice.resources import kernel
+
+_LOW = (1 << 32) - 1
+
+
+class ConceptIndex:
+    """Concepts, numbered in the order in which they were first seen."""
+
+    def __init__(self) -> None:
+        self._n = 0
+        self._ptr = np.zeros(1024, np.int64)
+        self._items = np.empty(4096, np.int32)
+        self._sizes = np.empty(1024, np.int32)
+        self._table = np.zeros(1024, np.int64)
+
+    def __len__(self) -> int:
+        return self._n
+
+    @property
+    def intents(self) -> Sets:
+        """Each concept's terms."""
+        return Sets(self._ptr[: self._n + 1], self._items[: self._ptr[self._n]])
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each concept's number of documents."""
+        return self._sizes[: self._n]
+
+    @property
+    def nbytes(self) -> int:
+        """The memory held."""
+        return sum(a.nbytes for a in (self._ptr, self._items, self._sizes, self._table))
+
+    def add(self, intents: Sets, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each concept's number, and the positions of the new ones."""
+        most = self._n + len(sizes)
+        self._ptr = with_room(self._ptr, most + 1)
+        self._sizes = with_room(self._sizes, most)
+        self._items = with_room(self._items, self._ptr[self._n] + len(intents.items))
+        if 3 * most > 2 * len(self._table):
+            self._table = _rehash(self._table, 2 << most.bit_length())
+        known = Sets(self._ptr, self._items)
+        numbers, new = _insert(self._table, known, self._n, intents)
+        self._sizes[self._n : self._n + len(new)] = sizes[new]
+        self._n += len(new)
+        return numbers, new
+
+
+# A slot holds 31 bits of hash above the concept's number plus one; 0 means free.
+@kernel
+def _rehash(table: np.ndarray, size: int) -> np.ndarray:
+    larger = np.zeros(size, np.int64)
+    for entry in table:
+        if entry:
+            slot = (entry >> 32) & (size - 1)
+            while larger[slot]:
+                slot = (slot + 1) & (size - 1)
+            larger[slot] = entry
+    return larger
+
+
+@kernel
+def _insert(
+    table: np.ndarray, known: Sets, n: int, intents: Sets
+) -> tuple[np.ndarray, np.ndarray]:
+    ptr, items = intents
+    numbers, new = np.empty(len(ptr) - 1, np.int32), np.empty(len(ptr) - 1, np.int32)
+    # Hashing first lets the processor overlap the cache misses of the probes.
+    for i in range(len(numbers)):
+        code = 0
+        for p in range(ptr[i], ptr[i + 1]):
+            code = (code ^ (code >> 29) ^ (items[p] + 1)) * 0x2545F4914F6CDD1D
+        numbers[i] = (code >> 33) & (_LOW >> 1)
+    n_new = 0
+    for i in range(len(numbers)):
+        code, size = numbers[i], ptr[i + 1] - ptr[i]
+        slot, number = code & (len(table) - 1), -1
+        while table[slot] and number < 0:
+            if table[slot] >> 32 == code:
+                other = (table[slot] & _LOW) - 1
+                same, q = known.ptr[other + 1] - known.ptr[other] == size, 0
+                while same and q < size:
+                    same = known.items[known.ptr[other] + q] == items[ptr[i] + q]
+                    q += 1
+                if same:
+                    number = other
+            slot = (slot + 1) & (len(table) - 1)
+        if number < 0:
+            number = n + n_new
+            table[slot] = (code << 32) | (number + 1)
+            for q in range(size):
+                known.items[known.ptr[number] + q] = items[ptr[i] + q]
+            known.ptr[number + 1] = known.ptr[number] + size
+            new[n_new] = i
+            n_new += 1
+        numbers[i] = number
+    return numbers, new[:n_new]

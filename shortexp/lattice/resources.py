@@ -1,0 +1,95 @@
+"""Threads, progress and memory limits for the kernels."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import Any, TypeVar, cast
+
+import joblib
+import numba
+import numpy as np
+import psutil
+from tqdm.auto import tqdm
+
+T = TypeVar("T")
+
+# An index and a value, held twice while batches of rows are joined.
+BYTES_PER_ENTRY = 24
+
+kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+class TooLargeError(ValueError):
+    """The work would pass ``max_concepts`` or ``max_bytes``."""
+
+
+def check_number(
+    name: str, value: Any, kind: type, least: float, most: float = np.inf
+) -> None:
+    """Refuse a parameter that is not a number of this kind in this range."""
+    if not isinstance(value, kind) or not least <= cast(float, value) <= most:
+        noun = "an integer" if kind is Integral else "a number"
+        raise ValueError(f"{name} must be {noun} in [{least}, {most}], not {value!r}.")
+
+
+def memory_limit(max_bytes: float | None) -> float:
+    """Return ``max_bytes``, or by default half of the free memory."""
+    if max_bytes is None:
+        return psutil.virtual_memory().available / 2
+    check_number("max_bytes", max_bytes, Real, 1)
+    return max_bytes
+
+
+def check_memory(what: str, n_bytes: float, limit: float) -> None:
+    """Refuse work that needs more than the limit."""
+    if n_bytes > limit:
+        raise TooLargeError(
+            f"{what} would need about {n_bytes / 1e9:.3g} GB of memory, and the limit "
+            f"is {limit / 1e9:.3g} GB. Keep fewer associates with top_k, keep fewer "
+            "terms with the vectoriser's min_df, or raise max_bytes."
+        )
+
+
+def split(cumulative_cost: np.ndarray, cost: int) -> list[tuple[int, int]]:
+    """Cut items into (start, stop) runs of about the same cost."""
+    marks = np.arange(cost, cumulative_cost[-1], cost)
+    cuts = {0, *np.searchsorted(cumulative_cost, marks), len(cumulative_cost) - 1}
+    return list(pairwise(sorted(map(int, cuts))))
+
+
+@cache
+def n_threads() -> int:
+    """Return the number of cores, or ``NUMBA_NUM_THREADS`` if that is smaller."""
+    return min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+def progress(description: str, unit: str, total: int | None = None) -> tqdm:
+    """Make a progress bar that stays hidden unless the work is slow."""
+    return tqdm(desc=description, total=total, unit=f" {unit}", delay=2, leave=False)
+
+
+def in_threads(
+    function: Callable[[int, int], T], runs: Sequence[tuple[int, int]]
+) -> Iterator[T]:
+    """Apply a function to runs in parallel, and yield the results in order.
+
+    Few runs are in flight, which bounds both the memory and the wait on an interrupt.
+    The order makes every result independent of the number of threads.
+    """
+    if len(runs) == 1 or n_threads() == 1:
+        yield from (function(*run) for run in runs)
+        return
+    pool = ThreadPoolExecutor(n_threads())
+    pending: deque[Future[T]] = deque()
+    try:
+        for run in runs:
+            pending.append(pool.submit(function, *run))
+            if len(pending) > 2 * n_threads():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,120 @@
+import pickle
+from itertools import pairwise
+
+import concepts
+import numpy as np
+import pytest
+from scipy import sparse
+
+from shortexp import ConceptLattice
+from shortexp.datasets import load_vertebrates
+
+
+def extent_edges(lattice):
+    extents = [frozenset(lattice.extent(c)) for c in range(len(lattice))]
+    return extents, [(extents[a], extents[b]) for a, b in lattice.edges]
+
+
+def test_concepts_and_edges_equal_brute_force(context, brute_force):
+    lattice, truth = ConceptLattice(context), brute_force(context)
+    extents, edges = extent_edges(lattice)
+    assert len(lattice) == len(truth.intent)
+    assert {a: set(lattice.intent(c)) for c, a in enumerate(extents)} == truth.intent
+    assert len(edges) == len(truth.edges) and set(edges) == truth.edges
+    assert lattice.extent_sizes.tolist() == [len(a) for a in extents]
+    terms = range(context.shape[1])
+    assert [extents[lattice.term_concept(t)] for t in terms] == truth.columns
+    assert lattice.intent(lattice.bottom) == list(terms)
+
+
+def test_shortest_path_is_the_strongest(context, brute_force):
+    lattice, truth = ConceptLattice(context), brute_force(context)
+    extents, _ = extent_edges(lattice)
+    best = truth.paths(lambda p, csim: (p[0] + 1, p[1] - csim), (0, 0))
+    for target in range(1, context.shape[1]):
+        path = [extents[c] for c in lattice.shortest_path(0, target)]
+        cost = len(path) - 1, -sum(truth.csim(a, b) for a, b in pairwise(path))
+        assert cost == best.get((0, target), (-1, 0))
+
+
+@pytest.mark.parametrize(("shape", "density"), [((25, 14), 0.35), ((22, 200), 0.1)])
+def test_equals_the_concepts_package(shape, density, tmp_path):
+    X = np.random.default_rng(0).random(shape) < density
+    names = [f"d{i}" for i in range(shape[0])]
+    lattice = ConceptLattice(X, objects=names)
+    lattice.to_cxt(tmp_path / "x.cxt")
+    peer = concepts.load_cxt(str(tmp_path / "x.cxt")).lattice
+    assert len(lattice) == len(peer)
+    assert set(extent_edges(lattice)[1]) == {
+        (frozenset(c.extent), frozenset(lower.extent))
+        for c in peer
+        for lower in c.lower_neighbors
+    }
+
+
+def test_the_papers_example():
+    lattice = ConceptLattice(load_vertebrates())
+    assert (len(lattice), len(lattice.edges)) == (16, 26)
+    path = lattice.shortest_path("has wings", "is viviparous")
+    assert [lattice.extent(c) for c in path] == [
+        ["bat", "eagle", "penguin"],
+        ["bat", "eagle"],
+        ["bat"],
+        ["bat", "monkey"],
+    ]
+    assert lattice.closure(["can fly"]) == ["can fly", "has wings"]
+    assert sorted(lattice.upper_neighbours(path[2])) == sorted([path[1], path[3]])
+    assert lattice.lower_neighbours(path[2]) == [lattice.bottom]
+    monkey = lattice.term_concept("has hands")
+    assert lattice.own_labels(monkey) == (["monkey"], ["has hands"])
+
+
+def test_stored_zeros_and_unsorted_rows_are_read_and_left_alone():
+    X = sparse.csr_array(([2, 0, 1, 1, 3], [2, 1, 0, 1, 1], [0, 3, 5]))
+    lattice = ConceptLattice(X)
+    assert np.array_equal(lattice.edges, ConceptLattice([[1, 0, 1], [0, 1, 0]]).edges)
+    assert lattice.intent(lattice.term_concept(0)) == [0, 2]
+    assert X.indices.tolist() == [2, 1, 0, 1, 1]
+
+
+def test_a_deep_lattice_pickles():
+    lattice = ConceptLattice(np.tri(1100))
+    copy = pickle.loads(pickle.dumps(lattice))
+    assert len(copy) == 1100
+    assert len(copy.shortest_path(1, 1099)) == 1099
+
+
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [
+        ([], "corpus is empty"),
+        (np.zeros((0, 3)), "corpus is empty"),
+        (sparse.csr_array((3, 0)), "vocabulary is empty"),
+        ([[1, np.nan]], "NaN"),
+        ([[1, -1]], "negative"),
+        ([1, 0], "2D"),
+    ],
+)
+def test_bad_input_names_its_cause(X, cause):
+    with pytest.raises(ValueError, match=cause):
+        ConceptLattice(X)
+
+
+def test_unknown_names():
+    lattice = ConceptLattice(load_vertebrates())
+    with pytest.raises(KeyError, match="has fur"):
+        lattice.term_concept("has fur")
+    with pytest.raises(IndexError, match="0 to 15"):
+        lattice.extent(16)
+
+
+def test_max_concepts_is_exact():
+    assert len(ConceptLattice(1 - np.eye(8), max_concepts=256)) == 256
+    with pytest.raises(ValueError, match="max_concepts=255"):
+        ConceptLattice(1 - np.eye(8), max_concepts=255)
+
+
+@pytest.mark.slow
+def test_an_exponential_lattice_is_refused_by_default():
+    with pytest.raises(ValueError, match="max_concepts=2,000,000.*depth"):
+        ConceptLattice(1 - np.eye(40))
