@@ -3,7 +3,7 @@
 from shortexp.expanders.bag import BagOfWords
 from shortexp.expanders.feedback import FeedbackExpander
 from shortexp.expanders.lattice import LatticeExpander, LatticeVectorizer
-from shortexp.expanders.wordnet import WordNetExpander
+from shortexp.expanders.wordnet import WordNetExpander, wordnet_thesaurus
 from shortexp.lattice import MEASURES, ConceptLattice, TooLargeError, term_associations
 
 __all__ = [
@@ -16,4 +16,5 @@ __all__ = [
     "TooLargeError",
     "WordNetExpander",
     "term_associations",
+    "wordnet_thesaurus",
 ]

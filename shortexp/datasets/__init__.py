@@ -11,6 +11,7 @@ from shortexp.datasets.corpora import (
 from shortexp.datasets.docstrings import load_scipy_docstrings
 from shortexp.datasets.download import DataUnavailableError, data_home
 from shortexp.datasets.nltk_data import load_stop_words, load_wordnet
+from shortexp.datasets.odp import draw_dmoz_topics, load_odp
 from shortexp.datasets.vertebrates import load_vertebrates
 
 __all__ = [
@@ -18,8 +19,10 @@ __all__ = [
     "DMOZ_TOPICS",
     "DataUnavailableError",
     "data_home",
+    "draw_dmoz_topics",
     "load_benchmark",
     "load_dmoz",
+    "load_odp",
     "load_reuters",
     "load_scipy_docstrings",
     "load_sentiment140",

@@ -1,58 +1,94 @@
 """Expansion by the WordNet synonyms that a text's terms agree on."""
 
 from collections import Counter
-from functools import lru_cache
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
 
 from scipy import sparse
 
 from shortexp.datasets import load_wordnet
 from shortexp.expanders.bag import BagOfWords
-from shortexp.text import stop_list
+from shortexp.text import StopWords, check_texts, stop_list, tokenize
+
+Thesaurus = Mapping[str, Collection[str]]
 
 
-@lru_cache(maxsize=200_000)
-def _synonyms(wordnet: Any, term: str) -> frozenset[str]:
-    names = (name for synset in wordnet.synsets(term) for name in synset.lemma_names())
-    return frozenset(name.lower() for name in names if name.isalpha()) - {term}
-
-
-def _agreed(wordnet: Any, terms: list[str]) -> list[str]:
-    votes = Counter(s for term in set(terms) for s in _synonyms(wordnet, term))
-    return [synonym for synonym, n in votes.items() if n > 1]
+def wordnet_thesaurus(texts: Iterable[str]) -> dict[str, list[str]]:
+    """Look up the one-word synonyms of every word in some texts, in all its senses."""
+    words = {word for text in check_texts(texts) for word in tokenize(text)}
+    wordnet, thesaurus = load_wordnet(), {}
+    for word in sorted(words):
+        names = {
+            n.lower() for sense in wordnet.synsets(word) for n in sense.lemma_names()
+        }
+        if synonyms := sorted(filter(str.isalpha, names - {word})):
+            thesaurus[word] = synonyms
+    return thesaurus
 
 
 class WordNetExpander(BagOfWords):
     """Add the synonyms that more than one of a text's terms share, as binary features.
 
     This is the first rival in Boutari et al. (2010). Asking two terms to agree is its
-    way of choosing a sense. Only one-word synonyms count. A synonym that no fitted text
-    has is still a feature, if it was added to ``min_df`` of them. English only; WordNet
-    is downloaded on first use.
+    way of choosing a sense. A synonym that no fitted text has is still a feature, if it
+    was added to ``min_df`` of them.
 
     Parameters
     ----------
+    thesaurus : dict of str to list of str, optional
+        Each term's synonyms. By default they are looked up in WordNet, which is English
+        and is downloaded on first use. Pass :func:`wordnet_thesaurus` of your texts to
+        look them up once, as for workers with no copy of WordNet.
     stop_words, language, min_df
         See :class:`BagOfWords`.
+
+    Examples
+    --------
+    >>> thesaurus = {"gain": ["profit", "climb"], "earnings": ["profit", "wage"]}
+    >>> model = WordNetExpander(thesaurus, min_df=1).fit(["earnings gain"])
+    >>> model.explain("earnings gain")
+            weight      because of
+    added
+    profit     1.0  earnings, gain
     """
 
-    def _learn(self, documents: list[list[str]]) -> None:
-        wordnet = load_wordnet()
-        counts = Counter(
-            term for terms in documents for term in _agreed(wordnet, terms)
+    def __init__(
+        self,
+        thesaurus: Thesaurus | None = None,
+        *,
+        stop_words: StopWords = "english",
+        language: str = "english",
+        min_df: int = 2,
+    ) -> None:
+        super().__init__(stop_words=stop_words, language=language, min_df=min_df)
+        self.thesaurus = thesaurus
+
+    def _look_up(self, documents: list[list[str]]) -> Thesaurus:
+        if self.thesaurus is None:
+            return wordnet_thesaurus(map(" ".join, documents))
+        return self.thesaurus
+
+    def _added(self, documents: list[list[str]]) -> list[list[str]]:
+        thesaurus = self._look_up(documents)
+        votes = (
+            Counter(s for term in set(terms) for s in set(thesaurus.get(term, ())))
+            for terms in documents
         )
+        return [[synonym for synonym, n in vote.items() if n > 1] for vote in votes]
+
+    def _learn(self, documents: list[list[str]]) -> None:
+        counts = Counter(term for terms in self._added(documents) for term in terms)
         added = {term for term, n in counts.items() if n >= self.min_df}
         added -= stop_list(self.stop_words, self.language)
         terms = sorted(added | self.vocabulary_.keys())
         self.vocabulary_ = {term: column for column, term in enumerate(terms)}
 
     def _expand(self, documents: list[list[str]]) -> sparse.csr_array:
-        wordnet = load_wordnet()
-        return self._count([terms + _agreed(wordnet, terms) for terms in documents])
+        pairs = zip(documents, self._added(documents), strict=True)
+        return self._count([terms + added for terms, added in pairs])
 
     def _reasons(self, terms: list[str], added: list[str]) -> list[str]:
-        wordnet = load_wordnet()
+        thesaurus = self._look_up([terms])
         return [
-            ", ".join(t for t in sorted(set(terms)) if synonym in _synonyms(wordnet, t))
+            ", ".join(t for t in sorted(set(terms)) if synonym in thesaurus.get(t, ()))
             for synonym in added
         ]

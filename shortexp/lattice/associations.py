@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 from shortexp.lattice.context import Context, Sets
 from shortexp.lattice.diagram import (
@@ -19,7 +18,7 @@ from shortexp.lattice.diagram import (
     whole_diagram,
 )
 from shortexp.lattice.measures import Rows, nearest_rows, path_rows, similarity_rows
-from shortexp.lattice.paths import Search, path_graph
+from shortexp.lattice.paths import Search, cheapest_paths, path_graph
 from shortexp.lattice.resources import (
     BYTES_PER_ENTRY,
     check_memory,
@@ -215,18 +214,18 @@ def _damped(
 ) -> sparse.csr_array:
     graph = path_graph(diagram, context.n_documents)
     concept_of = _concepts_of_used_terms(context, diagram)
-    arrays = 1 - graph.similarities, graph.neighbours, graph.ptr.astype(np.int32)
-    costs = sparse.csr_array(arrays, (len(diagram.sizes),) * 2)
     unused, farthest = concept_of < 0, [0.0]
 
     def make_rows(terms: np.ndarray) -> Rows:
-        distances = dijkstra(costs, indices=concept_of[terms].clip(0))
-        distances = distances.take(concept_of, axis=1)
+        distances = cheapest_paths(graph, concept_of[terms].clip(0))[
+            concept_of
+        ].T.copy()
         distances[unused[terms]] = distances[:, unused] = np.inf
         farthest.append(distances.max(initial=0, where=distances < np.inf))
         return nearest_rows(distances, terms, k)
 
-    cost = np.full(context.n_terms, 1000 + graph.ptr[-1] + len(diagram.sizes))
+    steps = 1000 + graph.ptr[-1] + len(diagram.sizes) + context.n_terms
+    cost = np.full(context.n_terms, steps)
     S = _collect(make_rows, cost, k, limit)
     S.data /= max(farthest) or 1
     S.data += 1

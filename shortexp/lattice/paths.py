@@ -110,6 +110,37 @@ def breadth_first(graph: Graph, source: int, depth: int, search: Search) -> int:
     return tail
 
 
+@kernel
+def cheapest_paths(graph: Graph, sources: np.ndarray) -> np.ndarray:
+    """Return the concepts × sources costs, when an edge costs 1 − CSim.
+
+    Bellman-Ford needs few sweeps on so flat a graph, and relaxes an edge for all the
+    sources in vector instructions. SciPy's Dijkstra is several times slower here.
+    """
+    n = len(graph.middle)
+    cost, changed = np.full((n, len(sources)), np.inf), np.zeros(n, np.bool_)
+    for j, source in enumerate(sources):
+        cost[source, j], changed[source] = 0.0, True
+    downwards = unsettled = True
+    while unsettled:
+        unsettled = False
+        for i in range(n):
+            here = i if downwards else n - 1 - i
+            if not changed[here]:
+                continue
+            changed[here], unsettled = False, True
+            for p in range(graph.ptr[here], graph.ptr[here + 1]):
+                there, step = graph.neighbours[p], 1 - graph.similarities[p]
+                improved = 0
+                for j in range(len(sources)):
+                    old, new = cost[there, j], cost[here, j] + step
+                    improved += new < old
+                    cost[there, j] = new if new < old else old
+                changed[there] |= improved > 0
+        downwards = not downwards
+    return cost
+
+
 def strongest_shortest_path(graph: Graph, source: int, target: int) -> list[int]:
     """Return the concepts on the path, or none if there is no path."""
     search = Search.empty(graph)

@@ -29,7 +29,6 @@ def read_table(path: Path) -> pd.DataFrame:
         dtype={"data_id": str, "method_id": str},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

@@ -1,0 +1,140 @@
+"""Hasse diagrams with reduced labelling."""
+
+import textwrap
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import pairwise
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.text import Annotation
+
+from shortexp.lattice import ConceptLattice
+from shortexp.plotting.layout import layered_layout
+
+_TERM, _DOCUMENT, _PATH = "#0072B2", "#333333", "#D55E00"
+
+
+def plot_lattice(
+    lattice: ConceptLattice,
+    *,
+    terms: Iterable[Hashable] | None = None,
+    path: Sequence[int] = (),
+    max_concepts: int = 60,
+    max_neighbours: int = 5,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a lattice, or the neighbourhood of some of its terms.
+
+    A term is written above its own concept, and a document below its own. In a
+    neighbourhood, where those concepts may be out of view, a concept shows the terms
+    that it does not inherit from one in view, and its number of documents.
+
+    Parameters
+    ----------
+    lattice : ConceptLattice
+        The lattice.
+    terms : iterable, optional
+        Draw only these terms' concepts and their neighbours.
+    path : sequence of int, optional
+        Concepts to highlight, such as ``lattice.shortest_path(a, b)``.
+    max_concepts : int, default=60
+        Refuse to draw more concepts than this.
+    max_neighbours : int, default=5
+        With ``terms``, how many lower neighbours to draw of each; the largest first.
+    ax : Axes, optional
+        Where to draw. By default, a new figure of the size that the labels need. In
+        given axes, the labels shrink to fit.
+    """
+    if isinstance(terms, str):
+        terms = [terms]
+    shown: Sequence[int] = range(len(lattice))
+    if terms is not None:
+        shown = sorted({*path, *_neighbourhood(lattice, terms, max_neighbours)})
+    if not 0 < len(shown) <= max_concepts:
+        raise ValueError(
+            f"Cannot draw {len(shown):,} concepts legibly. Pass a few terms= to draw "
+            f"their neighbourhood, or raise max_concepts={max_concepts}."
+        )
+    edges = lattice.edges[np.isin(lattice.edges, shown).all(axis=1)]
+    edges = np.searchsorted(shown, edges)
+    position = layered_layout(len(shown), edges)
+
+    own_figure = ax is None
+    ax = plt.figure(layout="none").add_axes((0, 0, 1, 1)) if ax is None else ax
+    steps = {frozenset(step) for step in pairwise(path)}
+    for edge in edges:
+        on_path = frozenset(shown[i] for i in edge) in steps
+        color, width = (_PATH, 3) if on_path else ("#AAAAAA", 1)
+        ax.plot(*position[edge].T, color=color, lw=width, zorder=1 + on_path)
+    fills = [_PATH if concept in path else "white" for concept in shown]
+    ax.scatter(*position.T, s=70, c=fills, edgecolors="black", zorder=3)
+
+    labels = []
+    for i, concept in enumerate(shown):
+        if terms is None:
+            below, above = lattice.own_labels(concept)
+        else:
+            uppers = edges[edges[:, 1] == i, 0]
+            inherited = {term for u in uppers for term in lattice.intent(shown[u])}
+            above = [term for term in lattice.intent(concept) if term not in inherited]
+            below = [lattice.extent_sizes[concept]]
+        labels += [
+            _label(ax, names, position[i], side)
+            for names, side in ((above, 1), (below, -1))
+            if names
+        ]
+    _fit(ax, labels, position, own_figure)
+    return ax
+
+
+def _neighbourhood(
+    lattice: ConceptLattice, terms: Iterable[Hashable], max_neighbours: int
+) -> set[int]:
+    shown = set()
+    for concept in map(lattice.term_concept, terms):
+        lower = lattice.lower_neighbours(concept)
+        lower.sort(key=lambda c: -lattice.extent_sizes[c])
+        around = lattice.upper_neighbours(concept) + lower[:max_neighbours]
+        shown |= {concept, *(c for c in around if c and lattice.extent_sizes[c])}
+    return shown
+
+
+def _label(ax: Axes, names: list, at: np.ndarray, side: int) -> Annotation:
+    listed = [*map(str, names[:3]), *([f"+{len(names) - 3} more"] * (len(names) > 3))]
+    lines = [textwrap.fill(name, 12, max_lines=2, placeholder="…") for name in listed]
+    return ax.annotate(
+        "\n".join(lines),
+        (at[0], at[1]),
+        xytext=(0, 7 * side),
+        textcoords="offset points",
+        ha="center",
+        va="bottom" if side > 0 else "top",
+        color=_TERM if side > 0 else _DOCUMENT,
+        style="normal" if side > 0 else "italic",
+        fontsize=9,
+        parse_math=False,
+        bbox={"facecolor": "white", "alpha": 0.85, "lw": 0, "pad": 0.5},
+        annotation_clip=False,
+        zorder=4,
+    )
+
+
+def _fit(
+    ax: Axes, labels: list[Annotation], position: np.ndarray, resize: bool
+) -> None:
+    """Give each concept a cell that holds its labels, so that none can overlap."""
+    low, high = position.min(axis=0) - 0.5, position.max(axis=0) + 0.5
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    ax.set_axis_off()
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    figure.draw_without_rendering()
+    largest = np.max([label.get_window_extent().size for label in labels], axis=0)
+    text, padding = largest * (1, 2) / figure.dpi, np.array([0.1, 0.25])
+    if resize:
+        figure.set_size_inches(*np.maximum(text + padding, 0.6) * (high - low))
+        return
+    cell = ax.bbox.size / figure.dpi / (high - low)
+    for label in labels:
+        label.set_fontsize(9 * np.clip(((cell - padding) / text).min(), 0.12, 1))

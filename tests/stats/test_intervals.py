@@ -1,0 +1,28 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from shortexp.stats import format_interval, mean_interval, paired_gain
+
+A, B = np.random.default_rng(0).random((2, 8))
+RUNS = pd.DataFrame(
+    {"m": list("a" * 8 + "b" * 8), "split": [*range(8)] * 2, "f": [*A, *B]}
+)
+
+
+def test_a_paired_gain_equals_scipys_whatever_the_row_order():
+    gain = paired_gain(RUNS.sample(frac=1, random_state=0), "f", "m", "a", "split")
+    expected = stats.ttest_rel(B, A).confidence_interval()
+    assert gain.loc["b", ["low", "high"]].tolist() == pytest.approx(list(expected))
+
+
+def test_overlapping_splits_widen_the_interval():
+    plain, wide = (mean_interval(RUNS, "f", "m", test_to_train=r) for r in (0, 3 / 8))
+    ratio = (wide["high"] - wide["low"]) / (plain["high"] - plain["low"])
+    assert ratio.tolist() == pytest.approx([2, 2])
+
+
+def test_format():
+    interval = pd.DataFrame({"mean": [0.5], "low": [0.4], "high": [0.6]})
+    assert format_interval(interval, "+.2f").tolist() == ["+0.50 ± 0.10"]

@@ -1,0 +1,51 @@
+import linecache
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from shortexp import LatticeVectorizer
+from shortexp.studies.fingerprint import fingerprint
+
+CELL = """
+K = 3
+def inner(x):
+    return [x * K for _ in "a"]
+def score(c):
+    return inner(c) + [1]
+"""
+
+
+def of_notebook(source):
+    name, scope = f"<cell {hash(source)}>", {"__name__": "__main__"}
+    linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+    exec(compile(source, name, "exec"), scope)
+    return fingerprint(scope["score"])
+
+
+def test_code_counts_with_what_it_uses_but_not_its_layout():
+    edits = [("", ""), ("K = 3", "K = 4"), ("x * K", "x + K"), ("[1]", "[2]")]
+    assert len({of_notebook(CELL.replace(*edit)) for edit in edits}) == 4
+    assert of_notebook(CELL.replace("[1]", "[ 1 ]  # why")) == of_notebook(CELL)
+
+
+def test_estimators_count_by_their_settings():
+    models = [
+        make_pipeline(LatticeVectorizer(depth=depth), LinearSVC(C=c))
+        for depth, c in [(2, 1.0), (3, 1.0), (2, 2.0)]
+    ]
+    assert len(set(map(fingerprint, models))) == 3
+    assert fingerprint(models[0]) == fingerprint(
+        make_pipeline(LatticeVectorizer(), LinearSVC())
+    )
+
+
+def test_data_counts_by_content():
+    forms = [
+        ["a", "é"],
+        ("a", "é"),
+        np.array(["a", "é"]),
+        pd.Series(["a", "é"], [5, 6]),
+    ]
+    assert len(set(map(fingerprint, forms))) == 1

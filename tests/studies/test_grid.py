@@ -1,0 +1,166 @@
+import os
+import signal
+from dataclasses import replace
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+
+from shortexp import LatticeVectorizer
+from shortexp.datasets import load_scipy_docstrings
+from shortexp.studies import Cell, load_scores, run_grid
+from shortexp.studies.store import StaleResultError
+
+CELLS = [Cell({"k": k, "name": "007"}, ["a", "b"], [0, 1]) for k in range(5)]
+
+
+class Score:
+    """Counts its calls, and can misbehave without changing its fingerprint."""
+
+    fingerprint = "score"
+
+    def __init__(self, shift=0, fail_at=None):
+        self.calls, self.shift, self.fail_at = [], shift, fail_at
+
+    def __call__(self, cell):
+        if cell.settings["k"] == self.fail_at:
+            raise KeyboardInterrupt
+        self.calls.append(cell.settings["k"])
+        return [{"f": cell.settings["k"] / 7 + self.shift, "kind": "NA"}]
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(score, cells=CELLS, **options):
+        options = {"n_jobs": 1, "n_checks": 0, "folder": tmp_path} | options
+        return run_grid("g", score, cells, **options)
+
+    return run
+
+
+@pytest.fixture
+def book(run, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("SHORTEXP_PUBLISH", "1")
+        run(Score())
+    (tmp_path / "local").rename(tmp_path / "gone")
+    return tmp_path / "g.csv"
+
+
+def test_stored_scores_equal_fresh_ones(run):
+    fresh, second = run(Score()), Score()
+    pd.testing.assert_frame_equal(run(second), fresh)
+    assert second.calls == []
+    assert fresh.iloc[1].tolist() == [1, "007", 0.142857, "NA"]
+
+
+@pytest.mark.parametrize("recompute", ["0", "1"])
+def test_a_killed_run_resumes(run, recompute, monkeypatch):
+    monkeypatch.setenv("SHORTEXP_RECOMPUTE", recompute)
+    with pytest.raises(KeyboardInterrupt):
+        run(Score(fail_at=3))
+    assert len(run(resumed := Score())) == 5
+    assert resumed.calls == [3, 4]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"texts": ["a", "c"]}, {"labels": [1, 0]}, {"method": MultinomialNB(alpha=2)}],
+)
+def test_a_changed_cell_is_recomputed_and_the_book_is_kept(book, run, change, capsys):
+    before, score = book.read_bytes(), Score(shift=1)
+    run(score, [*CELLS[:4], replace(CELLS[4], **change)])
+    assert score.calls == [4]
+    assert "computing 1 cells" in capsys.readouterr().out
+    assert book.read_bytes() == before
+    own, books = (
+        load_scores("g", own=o, folder=book.parent)["f"] for o in (True, False)
+    )
+    assert (own - books).round(3).tolist() == [0, 0, 0, 0, 1]
+
+
+def test_a_spot_check_catches_drift(book, run):
+    run(close := Score(shift=0.005), n_checks=2)
+    assert len(close.calls) == 2
+    with pytest.raises(StaleResultError, match="'f'.*SHORTEXP_RECOMPUTE"):
+        run(Score(shift=0.02), n_checks=1)
+
+
+def test_the_switch_recomputes_all_every_time(book, run, monkeypatch):
+    monkeypatch.setenv("SHORTEXP_RECOMPUTE", "1")
+    assert [run(Score(shift))["f"][0] for shift in (1, 2)] == [1, 2]
+
+
+def test_strict_fails_on_a_cell_that_the_book_lacks(book, run, monkeypatch):
+    monkeypatch.setenv("SHORTEXP_STRICT", "1")
+    assert len(run(Score())) == 5
+    with pytest.raises(StaleResultError, match="lacks 1 of the 1"):
+        run(Score(), [replace(CELLS[0], texts=["x", "y"])])
+
+
+def test_an_unavailable_cell_keeps_its_scores_only_for_the_same_data(book, run):
+    cells = [replace(cell, available=False) for cell in CELLS[:2]]
+    cells[0] = replace(cells[0], texts=["x", "y"])
+    assert run(score := Score(), cells, n_checks=2)["k"].tolist() == [1]
+    assert score.calls == []
+
+
+def test_cells_must_differ(run):
+    with pytest.raises(ValueError, match="same settings"):
+        run(Score(), CELLS + CELLS[:1])
+
+
+def study():
+    corpus = load_scipy_docstrings()
+
+    def score(cell):
+        model = make_pipeline(cell.method, MultinomialNB())
+        return {"accuracy": cross_val_score(model, cell.texts, cell.labels, cv=3)}
+
+    methods = {k: LatticeVectorizer(top_k=k) for k in range(10)}
+    return score, [
+        Cell({"k": k}, corpus["text"], corpus["label"], m) for k, m in methods.items()
+    ]
+
+
+@pytest.mark.slow
+def test_the_worker_count_changes_nothing(run, tmp_path):
+    serial = run(*study())
+    pd.testing.assert_frame_equal(
+        run(*study(), n_jobs=2, folder=tmp_path / "two"), serial
+    )
+    assert np.ptp(serial["accuracy"]) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kill", [False, True])
+def test_dask_gives_the_serial_scores(run, kill, tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    serial = run(*study())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
+        distributed.Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        client.run(os.chdir, tmp_path / "elsewhere")
+        victim = min(client.run(os.getpid).values())
+        killed, write = [], pd.DataFrame.to_csv
+
+        def write_then_kill(*args, **kwargs):
+            if kill and not killed:
+                os.kill(victim, signal.SIGKILL)
+                killed.append(victim)
+            return write(*args, **kwargs)
+
+        monkeypatch.setattr(pd.DataFrame, "to_csv", write_then_kill)
+        scores = run(*study(), n_jobs=-1, folder="on-dask")
+        assert (victim in client.run(os.getpid).values()) != kill
+    pd.testing.assert_frame_equal(scores, serial)
+    assert list((tmp_path / "elsewhere").iterdir()) == []
