@@ -4,6 +4,7 @@
 """
 
 import ast
+import dis
 import hashlib
 import inspect
 import json
@@ -42,7 +43,10 @@ def fingerprint(*values: Any) -> str:
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """Yield the global names that code reads; attribute names are not among them."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
@@ -55,7 +59,7 @@ def _describe_function(function: FunctionType) -> Any:
         # Typed at a bare prompt, or a lambda inside a longer expression.
         raw = function.__code__
         constants = [c for c in raw.co_consts if not isinstance(c, CodeType)]
-        code = repr((raw.co_code, constants, list(_names(raw))))
+        code = repr((raw.co_code, constants, raw.co_names))
     scope = function.__globals__
     used = {name: scope[name] for name in _names(function.__code__) if name in scope}
     closure = [cell.cell_contents for cell in function.__closure__ or ()]

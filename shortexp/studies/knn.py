@@ -34,11 +34,12 @@ def knn_predict(
     (['oil'], ['tea'])
     """
     classes, codes = np.unique(labels, return_inverse=True)
-    n, most = len(codes), min(max(ks), len(codes))
-    rank = np.arange(n) / n - np.rint(similarities * 1e6)
-    nearest = np.argpartition(rank, most - 1)[:, :most]
-    order = np.take_along_axis(rank, nearest, 1).argsort()
-    voters = codes[np.take_along_axis(nearest, order, 1)]
+    position, most = np.arange(len(codes)) / len(codes), min(max(ks), len(codes))
+    voters = np.empty((len(similarities), most), int)
+    for query, row in enumerate(similarities):
+        rank = position - np.rint(row * 1e6)
+        nearest = np.flatnonzero(rank <= np.partition(rank, most - 1)[most - 1])
+        voters[query] = codes[nearest[rank[nearest].argsort()[:most]]]
     queries, predictions = np.arange(len(voters)), {}
     for k in ks:
         support = (voters[:, :k, None] == voters[:, None, :k]).sum(axis=2)

@@ -30,6 +30,11 @@ def test_code_counts_with_what_it_uses_but_not_its_layout():
     assert of_notebook(CELL.replace("[1]", "[ 1 ]  # why")) == of_notebook(CELL)
 
 
+def test_an_attribute_does_not_count_as_the_variable_of_its_name():
+    cell = CELL.replace("inner(c)", "inner(c.texts)")
+    assert of_notebook(cell + "texts = ['a']") == of_notebook(cell)
+
+
 def test_estimators_count_by_their_settings():
     models = [
         make_pipeline(LatticeVectorizer(depth=depth), LinearSVC(C=c))
