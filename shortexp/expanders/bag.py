@@ -11,9 +11,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
-from tqdm.auto import tqdm
 
-from shortexp.lattice.resources import check_number
+from shortexp.lattice.resources import check_number, progress
 from shortexp.text import StopWords, check_texts, stop_list, tokenize
 
 
@@ -107,7 +106,7 @@ class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
                 for word in tokenize(text, self.language)
                 if word not in stop and (len(word) > 1 or not word.isascii())
             ]
-            for text in tqdm(check_texts(texts), "Terms", delay=2, leave=False)
+            for text in progress("Terms", "texts", items=check_texts(texts))
         ]
 
     def _count(

@@ -1,7 +1,8 @@
 """Threads, progress and memory limits for the kernels."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
@@ -66,9 +67,13 @@ def n_threads() -> int:
     return min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
-def progress(description: str, unit: str, total: int | None = None) -> tqdm:
+def progress(
+    description: str, unit: str, total: int | None = None, items: Iterable | None = None
+) -> tqdm:
     """Make a progress bar that stays hidden unless the work is slow."""
-    return tqdm(desc=description, total=total, unit=f" {unit}", delay=2, leave=False)
+    # tqdm's notebook bar does not read TQDM_DISABLE as its terminal bar does.
+    options = {"delay": 2, "leave": False, "disable": bool(os.getenv("TQDM_DISABLE"))}
+    return tqdm(items, description, total, unit=f" {unit}", **options)
 
 
 def in_threads(

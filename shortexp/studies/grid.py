@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
+from shortexp.lattice.resources import progress
 from shortexp.studies.fingerprint import fingerprint
 from shortexp.studies.store import (
     RESULTS,
@@ -206,7 +206,7 @@ def _compute(
         delayed(_score)(key, score, prepare(cell) if prepare else cell)
         for key, cell in cells.items()
     )
-    for key, rows in tqdm(results, name, total=len(cells), unit="cell", delay=2):
+    for key, rows in progress(name, "cells", len(cells), results):
         settings = pd.DataFrame(dict(cells[key].settings), index=rows.index)
         rows = pd.concat([settings, rows], axis="columns")
         yield key, rows.assign(data_id=key[:16], method_id=key[16:])
