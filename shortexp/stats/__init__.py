@@ -1,5 +1,14 @@
 """Intervals and robust tests."""
 
+from shortexp.stats.correlation import spearman_z
 from shortexp.stats.intervals import format_interval, mean_interval, paired_gain
+from shortexp.stats.robust import trimmed_anova, trimmed_pairwise
 
-__all__ = ["format_interval", "mean_interval", "paired_gain"]
+__all__ = [
+    "format_interval",
+    "mean_interval",
+    "paired_gain",
+    "spearman_z",
+    "trimmed_anova",
+    "trimmed_pairwise",
+]

@@ -1,0 +1,200 @@
+"""A client of the DBpedia Lookup service."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import unquote, urlsplit
+
+import pooch
+import regex
+import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from shortexp.expanders.pages import TOP_HITS, Page
+
+SERVICE = "https://lookup.dbpedia.org/api/search"
+_CACHE_VERSION = 1
+_LONGEST_WAIT = 120
+_HIGHLIGHT = regex.compile(r"</?B>")
+_CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
+
+
+class LookupFailedError(OSError):
+    """The service gave no usable answer. That is never taken to mean "no hits"."""
+
+
+class DBpediaLookup:
+    """Search Wikipedia's pages through DBpedia Lookup, asking each question once.
+
+    Parameters
+    ----------
+    url : str, default="https://lookup.dbpedia.org/api/search"
+        The service's address. It receives the words of your texts.
+    cache : path, optional
+        The file of answers; by default ``dbpedia-lookup.sqlite`` in shortexp's folder
+        of the platform's cache.
+    timeout : float, default=10
+        The seconds to wait for a connection, and for each part of a reply.
+    retries : int, default=4
+        Further attempts after a time-out, a broken reply, or status 408, 429 or 5xx.
+    backoff : float, default=1
+        The seconds before the first retry, doubled for each later one. A longer
+        ``Retry-After`` is obeyed up to two minutes; beyond that the search fails.
+    pause : float, default=0.5
+        The least seconds between two requests of this client.
+
+    Notes
+    -----
+    The cache is an SQLite file with ``user_version`` 1 and one table,
+    ``hits(url, query, pages)``. ``pages`` is a JSON list, empty for no hits, of objects
+    with a ``title`` and lists of ``categories`` and ``classes``. Answers never expire:
+    delete the file to ask again.
+
+    Examples
+    --------
+    >>> DBpediaLookup().search("paris")[0].classes  # doctest: +SKIP
+    ('Person', 'Agent')
+    """
+
+    available = True
+
+    def __init__(
+        self,
+        url: str = SERVICE,
+        *,
+        cache: str | Path | None = None,
+        timeout: float = 10,
+        retries: int = 4,
+        backoff: float = 1,
+        pause: float = 0.5,
+    ) -> None:
+        if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+            raise ValueError(f"url must be an http or https address, not {url!r}.")
+        if timeout <= 0 or min(retries, backoff, pause) < 0:
+            raise ValueError(
+                "timeout must be positive, and retries, backoff and pause not negative."
+            )
+        self.url = url
+        default = pooch.os_cache("shortexp") / "dbpedia-lookup.sqlite"
+        self.cache = Path(cache or default).expanduser()
+        self.timeout = timeout
+        self.retries = retries
+        self.backoff = backoff
+        self.pause = pause
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = "shortexp"
+        self._last_request = 0.0
+
+    def __repr__(self) -> str:
+        return f"DBpediaLookup({self.url!r})"
+
+    def __sklearn_clone__(self) -> Self:
+        # Copies would each keep their own rate.
+        return self
+
+    @property
+    def fingerprint(self) -> str:
+        """The address, which alone decides the answers."""
+        return self.url
+
+    def search(self, query: str) -> list[Page]:
+        """Return the top five hits, best first, or raise ``LookupFailedError``."""
+        if not query.strip():
+            return []
+        with self._database() as database:
+            select = "SELECT pages FROM hits WHERE url = ? AND query = ?"
+            if row := database.execute(select, (self.url, query)).fetchone():
+                return [
+                    Page(hit["title"], tuple(hit["categories"]), tuple(hit["classes"]))
+                    for hit in json.loads(row[0])
+                ]
+            pages = self._ask(query)
+            text = json.dumps([page._asdict() for page in pages])
+            insert = "INSERT OR REPLACE INTO hits VALUES (?, ?, ?)"
+            database.execute(insert, (self.url, query, text))
+        return pages
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        self.cache.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self.cache, timeout=30)) as database, database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version == 0:
+                    database.execute(
+                        "CREATE TABLE IF NOT EXISTS hits (url TEXT, query TEXT, "
+                        "pages TEXT, PRIMARY KEY (url, query))"
+                    )
+                    database.execute(f"PRAGMA user_version = {_CACHE_VERSION}")
+                elif version != _CACHE_VERSION:
+                    raise sqlite3.DatabaseError("a later release wrote it")
+                yield database
+        except sqlite3.Error as error:
+            raise OSError(
+                f"Cannot use {self.cache} as the look-up cache: {error}. "
+                "Choose another file with cache=."
+            ) from None
+
+    def _ask(self, query: str) -> list[Page]:
+        fields = {"query": query, "maxResults": str(TOP_HITS), "format": "JSON_RAW"}
+        wait = 0.0
+        for attempt in range(self.retries + 1):
+            since = max(0, time.time() - self._last_request)
+            time.sleep(max(wait, self.pause - since))
+            wait = min(self.backoff * 2**attempt, _LONGEST_WAIT)
+            try:
+                reply = self._session.get(self.url, params=fields, timeout=self.timeout)
+                reply.raise_for_status()
+                return _parse(reply.json())
+            except requests.HTTPError as error:
+                cause: Exception = error
+                wait = max(wait, _retry_after(reply))
+                lasting = reply.status_code < 500 and reply.status_code not in (
+                    408,
+                    429,
+                )
+                if lasting or wait > _LONGEST_WAIT:
+                    break
+            except (requests.RequestException, ValueError) as error:
+                cause = error
+            finally:
+                self._last_request = time.time()
+        raise LookupFailedError(
+            f"{self.url} gave no usable answer for {query!r} in {attempt + 1} "
+            f"attempt(s): {cause}. Earlier answers are cached, so a rerun resumes here."
+        )
+
+
+def _retry_after(reply: requests.Response) -> float:
+    try:
+        return Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
+
+
+def _parse(reply: Any) -> list[Page]:
+    if not isinstance(reply, dict) or not isinstance(reply.get("docs"), list):
+        raise ValueError("the reply has no list of 'docs'")
+    pages = []
+    for hit in reply["docs"][:TOP_HITS]:
+        titles = _field(hit, "label") or _names(_field(hit, "resource"), "/resource/")
+        categories = _names(_field(hit, "category"), "Category:")
+        classes = [_CAMEL_HUMP.sub(" ", name) for name in _field(hit, "typeName")]
+        pages.append(Page("".join(titles[:1]), tuple(categories), tuple(classes)))
+    return pages
+
+
+def _field(hit: Any, name: str) -> list[str]:
+    values = hit.get(name, []) if isinstance(hit, dict) else None
+    if not isinstance(values, list) or not all(isinstance(v, str) for v in values):
+        raise ValueError(f"a hit's {name!r} is not a list of strings")
+    return [_HIGHLIGHT.sub("", value) for value in values]
+
+
+def _names(addresses: list[str], prefix: str) -> list[str]:
+    return [unquote(uri.split(prefix, 1)[-1]).replace("_", " ") for uri in addresses]
