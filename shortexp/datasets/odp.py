@@ -149,7 +149,7 @@ def _read(path: Path, columns: list[str], encoding: str | None) -> pd.DataFrame:
             rows[place] = [fields[header.index(column)] for column in columns]
     if not header:
         raise ValueError(
-            f"{path} has no tab-separated header with {', '.join(columns)}."
+            f"{path} has no tab-separated header, unquoted, with {', '.join(columns)}."
         )
     if not rows:
         raise ValueError(f"{path} has a header but no rows.")

@@ -114,7 +114,7 @@ def path_rows(
     columns, values = np.empty(len(concept_of), np.int32), np.empty(len(concept_of))
     for i, t in enumerate(terms):
         n = 0
-        source = np.int64(concept_of[t])
+        source = concept_of[t]
         for j in range(
             breadth_first(graph, source, depth, search) if source >= 0 else 0
         ):

@@ -68,7 +68,9 @@ def plot_lattice(
         color, width = (_PATH, 3) if on_path else ("#AAAAAA", 1)
         ax.plot(*position[edge].T, color=color, lw=width, zorder=1 + on_path)
     fills = [_PATH if concept in path else "white" for concept in shown]
-    ax.scatter(*position.T, s=70, c=fills, edgecolors="black", zorder=3)
+    ax.scatter(
+        position[:, 0], position[:, 1], s=70, c=fills, edgecolors="black", zorder=3
+    )
 
     labels = []
     for i, concept in enumerate(shown):
@@ -135,6 +137,6 @@ def _fit(
     if resize:
         figure.set_size_inches(*np.maximum(text + padding, 0.6) * (high - low))
         return
-    cell = ax.bbox.size / figure.dpi / (high - low)
+    cell = np.array(ax.bbox.size) / figure.dpi / (high - low)
     for label in labels:
         label.set_fontsize(9 * np.clip(((cell - padding) / text).min(), 0.12, 1))

@@ -17,8 +17,11 @@ def layered_layout(n: int, edges: np.ndarray) -> np.ndarray:
     y = np.zeros(n)
     for node in TopologicalSorter(uppers).static_order():
         y[node] = min(y[uppers[node]], default=1) - 1
+    # An unconnected node in a layer leaves a gap for the edges that pass through it.
+    passed = {level for a, b in y[edges] for level in range(int(b) + 1, int(a))}
+    y = np.append(y, sorted(passed))
     layers = [np.flatnonzero(y == level) for level in np.unique(y)]
-    adjacent = np.eye(n)
+    adjacent = np.eye(len(y))
     adjacent[edges[:, 0], edges[:, 1]] = adjacent[edges[:, 1], edges[:, 0]] = 1
     rng, width = np.random.default_rng(0), max(map(len, layers))
     # Narrow layers spread out a little, and do not bunch in the middle.
@@ -27,10 +30,10 @@ def layered_layout(n: int, edges: np.ndarray) -> np.ndarray:
         for layer in layers
     ]
 
-    cost_of = partial(clutter, edges=edges)
+    cost_of = partial(clutter, n=n, edges=edges)
 
     def start() -> np.ndarray:
-        position = np.column_stack([rng.normal(size=n), y])
+        position = np.column_stack([rng.normal(size=len(y)), y])
         x = position[:, 0]
         for _ in range(4):
             for layer, places in zip(layers, slots, strict=True):
@@ -54,15 +57,15 @@ def layered_layout(n: int, edges: np.ndarray) -> np.ndarray:
         return position
 
     starts = sorted((start() for _ in range(300)), key=cost_of)
-    return min(map(improve, starts[:5]), key=cost_of)
+    return min(map(improve, starts[:5]), key=cost_of)[:n]
 
 
-def clutter(position: np.ndarray, edges: np.ndarray) -> float:
-    """Count crossings, and at thrice the cost, edges through other nodes.
+def clutter(position: np.ndarray, n: int, edges: np.ndarray) -> float:
+    """Count crossings, and at thrice the cost, edges through the first ``n`` nodes.
 
     The edges' slant breaks ties.
     """
-    x, y = position.T
+    x, y = position[:n].T
     upper, lower = edges.T
     slant, drop = x[lower] - x[upper], y[upper] - y[lower]
     # How far each node lies to the right of each edge's line.

@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's and Paul Tol's colours for colour-blind readers. Methods that share
 # a figure differ in marker as well.
@@ -51,7 +52,7 @@ def use_style() -> None:
             "axes.grid": True,
             "axes.axisbelow": True,
             "axes.titlesize": "medium",
-            "axes.prop_cycle": mpl.rcsetup.cycler(color=_OTHERS),
+            "axes.prop_cycle": cycler(color=_OTHERS),
             "grid.color": "#EBEBEB",
             "legend.frameon": False,
             "lines.markersize": 5,

@@ -45,9 +45,9 @@ def test_a_planar_lattice_is_drawn_without_crossings():
     lattice = ConceptLattice(X)
     position = layered_layout(len(lattice), lattice.edges)
     assert (np.diff(position[lattice.edges, 1]) < 0).all()
-    assert clutter(position, lattice.edges) < 1
+    assert clutter(position, len(lattice), lattice.edges) < 1
     cross = np.array([[0, 1], [1, 1], [0, 0], [1, 0]])
-    assert round(clutter(cross, np.array([[0, 3], [1, 2]]))) == 1
+    assert round(clutter(cross, 4, np.array([[0, 3], [1, 2]]))) == 1
 
 
 def test_a_large_lattice_is_drawn_only_around_terms():
