@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+MATHJAX := .venv/node_modules/mathjax
+NOTEBOOKS ?= $(wildcard notebooks/*.ipynb book/*.ipynb)
+
+# Kernels are started by name, and must come from this environment.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book test test-slow test-book lint rerun publish lab bench
+
+book: $(READY)
+	TQDM_DISABLE=1 $(BIN)/jupyter-book build . --toc book/_toc.yml --all --warningiserror --keep-going
+	@echo "The book is at $(CURDIR)/_build/html/index.html"
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+test-slow: $(READY)
+	$(BIN)/python -m pytest -m slow
+
+test-book: $(READY) $(MATHJAX)
+	MATHJAX=$(MATHJAX) $(BIN)/python -m pytest -m browser
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy shortexp
+
+rerun: $(READY)
+	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace \
+		--ExecutePreprocessor.record_timing=False --coalesce-streams $(NOTEBOOKS)
+
+# The second pass leaves the outputs that a reader's rerun gives.
+publish: $(READY)
+	SHORTEXP_PUBLISH=1 $(MAKE) rerun
+	SHORTEXP_STRICT=1 $(MAKE) rerun
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+bench: $(READY)
+	$(PIP) --editable ".[bench]"
+	$(BIN)/python benchmarks/run.py
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PIP) --editable ".[book,dask,test]"
+	touch $@
+
+$(MATHJAX): | $(READY)
+	npm install --silent --no-save --prefix .venv mathjax@3.2.2
+
+include corpus.mk

@@ -1,0 +1,36 @@
+title: Short-text expansion
+author: the shortexp contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, .*_cache, .github, _build, reports, "**.ipynb_checkpoints"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  # The cache would not notice a changed package.
+  execute_notebooks: force
+  timeout: 600
+  stderr_output: warn
+  # These need downloads, so the book takes their committed outputs.
+  exclude_patterns:
+    - reuters.ipynb
+    - clustering.ipynb
+    - length-grid.ipynb
+    - length-controls.ipynb
+    - added-words.ipynb
+    - benchmarks.ipynb
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_css_files: [book.css]
+    html_static_path: [book/_static]
+    maximum_signature_line_length: 80
+    myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    nb_execution_raise_on_error: true
+    nb_merge_streams: true

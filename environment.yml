@@ -1,0 +1,39 @@
+name: shortexp
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - beautifulsoup4>=4.13
+  - dask-core
+  - distributed
+  - ipywidgets
+  - joblib>=1.4
+  - jupyter
+  - jupyter-book>=1.0.4,<2
+  - matplotlib-base>=3.10
+  - mypy
+  - nltk>=3.9
+  - numba>=0.60
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - papermill
+  - pooch>=1.8
+  - psutil>=5.9
+  - pyarrow>=16
+  - pytest
+  - regex>=2024.4
+  - requests>=2.32
+  - ruff
+  - scikit-learn>=1.6
+  - scikit-posthocs>=0.11
+  - scipy>=1.15
+  - seaborn>=0.13
+  - statsmodels>=0.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66.3
+  - pip
+  - pip:
+      - concepts
+      - --editable=.

@@ -1,0 +1,123 @@
+"""The built book, in headless Chromium."""
+
+import os
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urldefrag
+
+import pytest
+import yaml
+from bs4 import BeautifulSoup
+
+pytestmark = pytest.mark.browser
+
+ROOT = Path(__file__).parents[2]
+SITE = ROOT / "_build" / "html"
+TOC = yaml.safe_load((ROOT / "book" / "_toc.yml").read_bytes())
+PAGES = [TOC["root"], *(c["file"] for part in TOC["parts"] for c in part["chapters"])]
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="module")
+def origin():
+    assert SITE.exists(), "Run `make book` first."
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(Handler, directory=SITE)
+    ) as http:
+        threading.Thread(target=http.serve_forever).start()
+        yield f"http://127.0.0.1:{http.server_port}"
+        http.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, "Install Chromium, or set CHROMIUM to its path."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, origin):
+    """Open a page with MathJax served locally; fail on any error or other host."""
+    faults = []
+
+    def from_elsewhere(route):
+        _, is_mathjax, file = route.request.url.partition("/mathjax@3/")
+        if is_mathjax:
+            return route.fulfill(path=ROOT / os.environ["MATHJAX"] / file)
+        faults.append(route.request.url)
+        route.abort()
+
+    def visit(path, width=1280, scheme="light"):
+        size = {"width": width, "height": 900}
+        page = browser.new_page(viewport=size, color_scheme=scheme)
+        page.route(lambda url: not url.startswith(origin), from_elsewhere)
+        page.on("pageerror", faults.append)
+        page.on("response", lambda r: r.status >= 400 and faults.append(r.url))
+        page.goto(f"{origin}/{path}")
+        return page
+
+    yield visit
+    for context in browser.contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_renders(visit, name, width, scheme):
+    page = visit(f"{name}.html", width, scheme)
+    page.wait_for_function(
+        "[...document.querySelectorAll('.math')]"
+        ".every(m => m.querySelector('mjx-container'))"
+    )
+    assert page.locator("mjx-merror, .output.stderr, .output.traceback").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for image in page.locator("article img").all():
+        assert image.evaluate("i => i.naturalWidth") > 0
+        assert " " in image.get_attribute("alt")
+        assert image.evaluate("i => !!i.closest('figure')?.querySelector('figcaption')")
+    if width > 1000:
+        too_wide = page.locator("article table").evaluate_all(
+            "ts => ts.filter(t => t.scrollWidth > t.closest('article').clientWidth)"
+            ".map(t => t.innerText.slice(0, 80))"
+        )
+        assert too_wide == []
+    if (ROOT / f"{name}.ipynb").exists():
+        assert page.locator("a.btn-download-source-button[href$='.ipynb']").count()
+
+
+def test_formulas_are_typeset(visit):
+    page = visit("notebooks/vertebrates.html")
+    page.locator("div.math mjx-mfrac").first.wait_for()
+    assert "\\frac" not in page.locator("article").inner_text()
+
+
+def test_search_finds_proximity(visit):
+    page = visit("search.html?q=proximity")
+    hit = page.locator("#search-results a[href*='vertebrates']").first
+    assert "vertebrates" in hit.inner_text()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_internal_links_lead_somewhere(name):
+    path = SITE / f"{name}.html"
+    for tag in BeautifulSoup(path.read_bytes(), "html.parser").select("a[href], img"):
+        url, anchor = urldefrag(tag.get("href") or tag["src"])
+        if ":" not in url:
+            target = path.parent / unquote(url) if url else path
+            assert target.exists(), url
+            assert not anchor or f'id="{anchor}"'.encode() in target.read_bytes(), (
+                anchor
+            )
