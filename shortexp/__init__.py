@@ -1,8 +1,10 @@
 """Short-text expansion from concept lattices."""
 
+from shortexp.cluster import ShortTextClusterer
 from shortexp.expanders.bag import BagOfWords
 from shortexp.expanders.feedback import FeedbackExpander
 from shortexp.expanders.lattice import LatticeExpander, LatticeVectorizer
+from shortexp.expanders.vectorizer import ExpandingVectorizer
 from shortexp.expanders.wordnet import WordNetExpander, wordnet_thesaurus
 from shortexp.lattice import MEASURES, ConceptLattice, TooLargeError, term_associations
 
@@ -10,9 +12,11 @@ __all__ = [
     "MEASURES",
     "BagOfWords",
     "ConceptLattice",
+    "ExpandingVectorizer",
     "FeedbackExpander",
     "LatticeExpander",
     "LatticeVectorizer",
+    "ShortTextClusterer",
     "TooLargeError",
     "WordNetExpander",
     "term_associations",

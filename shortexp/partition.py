@@ -1,0 +1,114 @@
+"""Split rows of unit length into clusters that may differ greatly in size."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+from sklearn.utils.extmath import safe_sparse_dot
+
+
+def find_centres(
+    X: Any, n_clusters: int, n_init: int = 6, random_state: Any = None
+) -> np.ndarray:
+    """Find cluster centres by splitting too finely, then merging.
+
+    K-Means alone cuts large groups apart and lumps small ones together. So each start
+    runs it with at least three times too many clusters, merges them in two ways, one
+    that favours even sizes and one that does so less, and polishes both with spherical
+    K-Means. The partition with the best silhouette wins.
+
+    Parameters
+    ----------
+    X : array or sparse array of shape (n_rows, n_features)
+        Rows of unit length.
+    n_clusters, n_init, random_state
+        As in ``KMeans``.
+
+    Returns
+    -------
+    ndarray of shape (n_centres, n_features)
+        Unit centres, largest cluster first; a row belongs to the nearest by cosine.
+        There are fewer than ``n_clusters`` if too few rows differ.
+    """
+    random = check_random_state(random_state)
+    best: tuple[int, float] = (0, 0)
+    for start in range(n_init):
+        n_pieces = min(max(3 * n_clusters, 20 * (1 + start % 3)), X.shape[0] // 2)
+        n_pieces = min(max(n_pieces, n_clusters), X.shape[0])
+        # KMeans' own, greedy seeding would take most of the time.
+        seeds, _ = kmeans_plusplus(X, n_pieces, random_state=random, n_local_trials=1)
+        splitter = KMeans(n_pieces, init=seeds, max_iter=15, random_state=random)
+        # Repeated texts can leave fewer pieces than were asked for, which is harmless.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            pieces = _renumber(splitter.fit_predict(X))
+        for evenness in (0.5, 1):
+            labels = _merge(X, pieces, n_clusters, evenness)
+            centres, labels = _polish(X, labels)
+            if (quality := (len(centres), silhouette(X, labels))) > best:
+                best = quality
+                winner = centres[np.argsort(-np.bincount(labels), kind="stable")]
+    return winner
+
+
+def silhouette(X: Any, labels: np.ndarray) -> float:
+    """Compute the mean cosine silhouette of unit rows, in linear time."""
+    sizes, own = np.bincount(labels), (np.arange(len(labels)), labels)
+    if len(sizes) == 1:
+        return 0.0
+    distances = sizes - X @ cluster_sums(X, labels).T
+    within = distances[own] / np.maximum(sizes[labels] - 1, 1)
+    distances[own] = np.inf
+    between = (distances / sizes).min(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(within, between), 1e-12)
+    return float(np.mean(widths * (sizes[labels] > 1)))
+
+
+def cluster_sums(X: Any, labels: np.ndarray) -> np.ndarray:
+    """Add up the rows of each cluster."""
+    rows = np.arange(len(labels))
+    members = sparse.csr_array((np.ones(len(labels), X.dtype), (labels, rows)))
+    return safe_sparse_dot(members, X, dense_output=True)
+
+
+def _renumber(labels: np.ndarray) -> np.ndarray:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _merge(X: Any, pieces: np.ndarray, n_clusters: int, evenness: float) -> np.ndarray:
+    """Join the cheapest pair until enough are left; evenness 1 is Ward's weighting."""
+    sums, sizes = cluster_sums(X, pieces), np.bincount(pieces)
+    products = (sums @ sums.T).astype(float)
+    owner = np.arange(len(sizes))
+
+    def costs_from(a: int) -> np.ndarray:
+        norms = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+        weight = (sizes[a] * sizes / (sizes[a] + sizes)) ** evenness
+        row = weight * (1 - products[a] / (norms[a] * norms))
+        row[owner != np.arange(len(owner))] = row[a] = np.inf
+        return row
+
+    costs = np.array([costs_from(a) for a in owner])
+    for _ in range(len(sizes) - n_clusters):
+        a, b = divmod(int(costs.argmin()), len(sizes))
+        products[a] += products[b]
+        products[:, a] += products[:, b]
+        sizes[a] += sizes[b]
+        owner[owner == b] = a
+        costs[a] = costs[:, a] = costs_from(a)
+        costs[b] = costs[:, b] = np.inf
+    return _renumber(owner[pieces])
+
+
+def _polish(X: Any, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    for _ in range(10):
+        centres = normalize(cluster_sums(X, labels))
+        used, nearest = np.unique((X @ centres.T).argmax(axis=1), return_inverse=True)
+        if np.array_equal(nearest, labels):
+            break
+        labels = nearest
+    return centres[used], labels
