@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from shortexp import read_corpus
+from shortexp.datasets.reader import read_rows
+
+TEXTS = ["NA", "null", "007", "=1+1", "café, €5; “so”", 'a "b"\nc', "<b>", "$5 and $6"]
+LABELS = ["NA", "01"] * 4
+ROWS = [["text", "label"], *map(list, zip(TEXTS, LABELS, strict=True))]
+
+
+def delimited(rows, separator=",", end="\n"):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, lineterminator=end).writerows(rows)
+    return out.getvalue()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="my file.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(content.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+def assert_clean(corpus):
+    assert corpus.to_dict("list") == {"text": TEXTS, "label": LABELS}
+    assert corpus.index.tolist() == list(range(len(TEXTS)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "title",
+    [[], [["Tickets, May"], []], [["Comments", ""], ["", ""]], [["Exported", "today"]]],
+)
+def test_a_table_reads_the_same_however_it_was_saved(write, separator, encoding, title):
+    content = delimited([*title, [" Text", "LABEL"], *ROWS[1:]], separator, "\r\n")
+    assert_clean(read_corpus(write(content, encoding=encoding)))
+
+
+def test_other_formats(write, tmp_path):
+    table = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+    table.to_parquet(tmp_path / "a.parquet")
+    table.to_excel(tmp_path / "a.XLSX", index=False, startrow=2, engine="openpyxl")
+    write("\n".join(map(json.dumps, table.to_dict("records"))), "a.jsonl")
+    write(delimited(ROWS, "\t"), "a.txt", "utf-16")
+    for name in "a.parquet", "a.XLSX", "a.jsonl", "a.txt":
+        assert_clean(read_corpus(tmp_path / name))
+
+
+def test_whole_numbers_stay_whole_beside_missing_labels(tmp_path):
+    table = pd.DataFrame({"text": list("abcd"), "label": [1, 1, 1, np.nan]})
+    table.to_parquet(tmp_path / "a.parquet")
+    labels = read_corpus(tmp_path / "a.parquet")["label"]
+    assert labels.fillna("missing").tolist() == ["1", "1", "1", "missing"]
+
+
+@pytest.mark.parametrize(
+    "name, header", [("a.txt", ""), ("a.csv", "text\n"), ("a.csv", "May\n\nAnswer\n")]
+)
+def test_one_text_a_line(write, name, header):
+    lines = ["slow, and dear", '"Good" is too much', "fine; thanks", "a, b, c"]
+    corpus = read_corpus(write(header + "\r\n".join(lines) + "\r\n", name))
+    assert corpus.to_dict("list") == {"text": lines}
+
+
+def test_dropped_rows_are_counted_and_kept_in_the_rows(write):
+    path = write("id,text\n1,one\n\n3, \n4,four\n")
+    with pytest.warns(UserWarning, match="Dropped 2 of 4 rows"):
+        assert read_corpus(path, label=False)["text"].tolist() == ["one", "four"]
+    rows, corpus, _ = read_rows(path)
+    assert rows.loc[corpus.index, "id"].tolist() == ["1", "4"] and len(rows) == 4
+
+
+def test_doubtful_labels_are_named(write):
+    labels = ["Bill"] * 3 + ["bill "] * 3 + ["rare", ""]
+    _, corpus, notes = read_rows(write("text,label\n" + "\nt,".join(["t,x", *labels])))
+    assert "[['Bill', 'bill ']]" in notes[0] and "['x', 'rare']" in notes[1]
+    assert corpus["label"].isna().sum() == 1
+
+
+def test_columns_are_named_in_any_case_or_found_by_their_prose(write):
+    path = write(
+        "Nr;Betreff;Team\n" + "1;Drucker geht nicht;question\n2;Kein Ton;b\n" * 3
+    )
+    _, corpus, notes = read_rows(path)
+    assert list(corpus) == ["text"] and "'Betreff'" in notes[0] and "Team" in notes[1]
+    corpus = read_corpus(path, text="betreff", label="TEAM")
+    assert corpus.iloc[0].tolist() == ["Drucker geht nicht", "question"]
+
+
+@pytest.mark.parametrize(
+    "name, content, options, message",
+    [
+        ("a.csv", "subject,body\na b,c d\n", {}, r"\['subject', 'body'\].*text="),
+        ("a.csv", "x,y\na b,c d\n", {}, r"\['x', 'y'\].*text="),
+        ("a.csv", "text,Text\na,b\n", {}, "Which column"),
+        ("a.csv", "text,text\na,b\n", {}, "Which column"),
+        ("a.csv", "text,topic,tag\na,b,c\n", {}, "label="),
+        ("a.csv", "text,label\na,b\n", {"text": "titel"}, "no column 'titel'"),
+        ("a.csv", "text,label\na,b\nc,d,e\nf,g\n", {}, "Row 3 has 3 cells"),
+        ("a.csv", "text,label\nc,d,e\n", {}, "Row 2 has 3 cells"),
+        ("a.csv", 'text,label\na,b\n"c,d\ne,f\n', {}, "line 3.*quotation"),
+        ("a.csv", "", {}, "empty"),
+        ("a.csv", "text,label\n", {}, "empty"),
+        ("a.csv", "text,label\n,a\n", {}, "no texts"),
+        ("a.csv", "t\0e\0x\0t\0", {}, "not text"),
+        ("a.jsonl", '{"text": "a"}\n{"text"\n', {}, "Line 2"),
+        ("a.xlsx", "text\na\n", {}, "not an Excel"),
+        ("a.xls", "text\na\n", {}, "Save it as"),
+    ],
+)
+def test_an_unclear_file_gets_a_message(write, name, content, options, message):
+    with pytest.raises(ValueError, match=f"{name}: .*{message}"):
+        read_corpus(write(content, name), **options)
+
+
+def test_another_encoding_can_be_named(write):
+    path = write("text\nпривет мир\n", encoding="cp1251")
+    assert read_corpus(path, encoding="cp1251")["text"].tolist() == ["привет мир"]
+
+
+def test_the_sheet_with_a_table_of_texts_is_found_or_asked_for(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    book.active.append(["Exported in May"])
+    book.create_sheet("May").append(["text"])
+    book["May"].append(["from May"])
+    book.save(path)
+    assert read_corpus(path)["text"].tolist() == ["from May"]
+    book.copy_worksheet(book["May"])["A2"] = "copied"
+    book.save(path)
+    with pytest.raises(ValueError, match="'May Copy'.*sheet="):
+        read_corpus(path)
+    assert read_corpus(path, sheet="may copy")["text"].tolist() == ["copied"]

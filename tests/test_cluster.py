@@ -1,0 +1,80 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.preprocessing import normalize
+
+from shortexp import ShortTextClusterer
+from shortexp.datasets import load_scipy_docstrings
+from shortexp.partition import silhouette
+
+
+def topics(sizes):
+    rng, labels = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    texts = [
+        " ".join(f"{'αβγδ'[label]}{n}" for n in rng.choice(8, 3, replace=False))
+        for label in labels
+    ]
+    return pd.Series(texts, index=range(7, 7 + len(texts))), labels
+
+
+@pytest.mark.parametrize("sizes", [(20, 16, 14), (120, 60, 30, 20)])
+def test_it_finds_planted_topics_largest_first(sizes):
+    texts, labels = topics(sizes)
+    model = ShortTextClusterer(len(sizes), random_state=0)
+    assert model.fit_predict(texts).tolist() == labels.tolist()
+    for letter, words in zip("αβγδ", model.top_terms_, strict=False):
+        assert {word[0] for word in words} == {letter}
+    assert model.predict(["β1 new", "γ2"]).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("expand", [True, False])
+def test_it_follows_scikit_learns_conventions(expand):
+    corpus = load_scipy_docstrings()[::3]
+    texts, model = corpus["text"], ShortTextClusterer(8, 1, expand=expand, n_init=2)
+    with pytest.raises(NotFittedError):
+        model.predict(texts)
+    found = model.fit_predict(texts)
+    assert set(found) == set(range(8))
+    assert adjusted_rand_score(corpus["label"], found) > 0.05
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(texts), found)
+    assert np.array_equal(clone(model).fit_transform(texts), model.transform(texts))
+    assert model.transform(["zzzzzz"]).tolist() == [[0] * 8]
+    assert len(model.get_feature_names_out()) == 8
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_the_silhouette_is_scikit_learns(form):
+    rng = np.random.default_rng(0)
+    X, labels = normalize(rng.normal(size=(40, 3))), np.r_[rng.integers(3, size=39), 3]
+    expected = silhouette_score(X, labels, metric="cosine")
+    assert silhouette(form(X), labels) == pytest.approx(expected)
+
+
+def test_repeated_texts_give_no_more_clusters_than_there_are():
+    texts = ["red wine"] * 30 + ["blue sky"] * 20
+    with pytest.warns(ConvergenceWarning, match="Only 2 of the 3"):
+        assert (
+            ShortTextClusterer(3, 0).fit_predict(texts).tolist() == [0] * 30 + [1] * 20
+        )
+    assert ShortTextClusterer(1, 0).fit(texts).top_terms_[0][:2] == ["red", "wine"]
+
+
+@pytest.mark.parametrize(
+    "n_clusters, texts, message",
+    [
+        (3, ["ab", "ab"], "more than the 2 texts"),
+        (0, ["ab"], "n_clusters"),
+        (1001, ["ab"] * 2000, "n_clusters"),
+        (2, ["red", "blue", "green"], "nothing to cluster by"),
+        (2, ["red wine"] * 5, "nothing to cluster by"),
+    ],
+)
+def test_bad_input_is_refused(n_clusters, texts, message):
+    with pytest.raises(ValueError, match=message):
+        ShortTextClusterer(n_clusters).fit(texts)
