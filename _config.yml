@@ -23,8 +23,20 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
+    # Listed in full to leave out sphinx_thebe, whose script fails on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+    autodoc_default_options:
+      exclude-members: set_fit_request, set_predict_request, set_transform_request, set_score_request
     autodoc_member_order: bysource
     autodoc_typehints: none
     html_css_files: [book.css]

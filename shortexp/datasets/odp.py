@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from shortexp.datasets.corpora import DMOZ_TOPICS, load_dmoz
 from shortexp.datasets.download import data_home, fetch
+from shortexp.files import read_text
 
 _FOLDERS = {"ODP-239": "odp239", "AMBIENT": "ambient", "ODP-TR30": "odp-tr30"}
 
@@ -124,13 +124,7 @@ def _find(folder: Path, names: list[str]) -> Path:
 
 def _read(path: Path, columns: list[str], encoding: str | None) -> pd.DataFrame:
     """Read some columns as text, indexed by file and line for the error messages."""
-    data = path.read_bytes()
-    if encoding:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    else:
-        text = str(
-            UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
-        )
+    text = read_text(path, encoding)
     header: list[str] = []
     rows = {}
     for number, line in enumerate(io.StringIO(text, newline=None), 1):

@@ -5,20 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
+from shortexp.files import read_text
 from shortexp.lattice.context import Context
 
 
 def read_cxt(path: str | Path, encoding: str | None = None) -> pd.DataFrame:
     """Read a context as a Boolean table of objects × attributes."""
-    data = Path(path).read_bytes()
-    if encoding:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    else:
-        text = str(
-            UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
-        )
+    text = read_text(path, encoding)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if not lines or lines[0].upper() != "B":
         raise ValueError(f"{path} is not a .cxt file: its first line must be 'B'.")
