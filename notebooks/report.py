@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import papermill
+from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
 from shortexp.datasets.reader import read_rows
@@ -24,8 +25,9 @@ def main() -> None:
         sys.exit(f"CLUSTERS must be a whole number, not {options['clusters']!r}.")
     file = Path(options["file"]).expanduser()
     folder = Path(os.environ.get("CORPUS_OUTPUT") or f"reports/{file.name}")
-    options["output"] = str(folder.expanduser())
-    folder = Path(options["output"])
+    folder = folder.expanduser()
+    options["output"] = str(folder)
+    # A fault in the file is reported at once, without waiting for a kernel.
     try:
         read_rows(
             file,
@@ -51,10 +53,13 @@ def main() -> None:
     except papermill.PapermillExecutionError as error:
         sys.exit(f"{file.name}: {error.evalue}")
 
+    exporter = HTMLExporter(exclude_input=True, exclude_output_prompt=True)
+    html, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": "Report"}})
     # With no scripts, the page opens offline, and $5 and $6 are not taken for maths.
-    exporter = HTMLExporter(exclude_input=True, mathjax_url="", require_js_url="")
-    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": "Report"}})
-    (folder / "report.html").write_text(page, encoding="utf-8")
+    page = BeautifulSoup(html, "html.parser")
+    for script in page("script"):
+        script.decompose()
+    (folder / "report.html").write_text(str(page), encoding="utf-8")
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             print(output.get("text", ""), end="")

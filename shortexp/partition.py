@@ -92,7 +92,7 @@ def _merge(X: Any, pieces: np.ndarray, n_clusters: int, evenness: float) -> np.n
         row[owner != np.arange(len(owner))] = row[a] = np.inf
         return row
 
-    costs = np.array([costs_from(a) for a in owner])
+    costs = np.array([costs_from(a) for a in range(len(sizes))])
     for _ in range(len(sizes) - n_clusters):
         a, b = divmod(int(costs.argmin()), len(sizes))
         products[a] += products[b]
