@@ -66,6 +66,10 @@ class PageTable:
         # Cross-validation would otherwise copy the index for every fold.
         return self
 
+    def __getstate__(self) -> dict[str, Path]:
+        # A worker or a saved model needs the path, not hundreds of megabytes of index.
+        return {"path": self.path}
+
     @property
     def available(self) -> bool:
         """Whether the file is there."""
@@ -111,7 +115,16 @@ class PageTable:
                 f"{self.path} lacks the columns {missing}. Its first line must name "
                 f"{columns}, separated by tabs and without quotes."
             )
-        return list(table[columns].itertuples(index=False, name=None))
+        rows = list(table[columns].itertuples(index=False, name=None))
+        if not any(title.strip() for title, _, _ in rows):
+            raise ValueError(f"{self.path} has no titles, so nothing could be found.")
+        for field in chain.from_iterable(rows):
+            if field.startswith('"') and field.count('"') == 1:
+                raise ValueError(
+                    f"{self.path} has an unclosed quote at {field!r}. "
+                    "A field cannot hold a tab or a line break."
+                )
+        return rows
 
     @cached_property
     def _index(self) -> tuple[list[str], dict[str, list[int]], dict[str, list[int]]]:

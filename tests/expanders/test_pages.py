@@ -1,4 +1,5 @@
 import gzip
+import pickle
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ TABLE = (
     "Snow goose\t9\tbird|animal\tGeese|Birds of Canada\n"
     "Gooseberry\t\t\t\n"
     "Goose\t\t\tGeese\n"
-    'NaN\t\t\t"Quoted\n'
+    'NaN\t\t\t"Quoted" words\n'
 )
 
 
@@ -43,7 +44,7 @@ def test_exact_titles_come_first_and_words_are_whole(tmp_path, content, name):
         Page("Goose", ("Geese",)),
         Page("Snow goose", ("Geese", "Birds of Canada"), ("bird", "animal")),
     ]
-    assert pages.search("nan") == [Page("NaN", ('"Quoted',))]
+    assert pages.search("nan") == [Page("NaN", ('"Quoted" words',))]
     assert pages.search("gooseberry") == [Page("Gooseberry")]
     assert pages.search("goose snow") == pages.search("?") == []
 
@@ -73,8 +74,10 @@ def test_search_equals_a_scan_of_every_title(tmp_path):
         (TABLE.replace("classes", "kinds"), r"lacks the columns \['classes'\]"),
         (TABLE.encode("utf-16"), "UTF-8"),
         ("", "not a tab-separated table"),
+        (TABLE.splitlines()[0], "no titles"),
+        (TABLE.replace("Snow goose", '"Snow\tgoose"'), "unclosed quote"),
     ],
-    ids=["commas", "title row", "column", "utf-16", "empty"],
+    ids=["commas", "title row", "column", "utf-16", "empty", "header", "tab"],
 )
 def test_another_layout_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(ValueError, match=message):
@@ -93,3 +96,11 @@ def test_a_table_is_known_by_its_content_and_never_copied(tmp_path):
     other = table(tmp_path, TABLE + "Swan\t\t\t\n", "other.tsv")
     assert fingerprint(one) == fingerprint(same) != fingerprint(other)
     assert clone(one) is one
+
+
+def test_a_pickle_leaves_the_index_behind(tmp_path):
+    pages = table(tmp_path, TABLE)
+    hits = pages.search("goose")
+    saved = pickle.dumps(pages)
+    assert b"Gooseberry" not in saved
+    assert pickle.loads(saved).search("goose") == hits
