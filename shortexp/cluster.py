@@ -30,6 +30,7 @@ class ShortTextClusterer(  # type: ignore[call-arg]
     K-Means, and merged again, so that clusters may differ greatly in size. Clusters
     are numbered from the largest. A text that shares no term with the corpus has
     nothing to go by, and is put in cluster 0; its row in ``transform`` is all zeros.
+    If one subject has most of the texts, expect it to be split and rare ones merged.
 
     Parameters
     ----------
