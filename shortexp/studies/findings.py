@@ -12,6 +12,11 @@ import pandas as pd
 from shortexp.studies.fingerprint import fingerprint
 from shortexp.studies.store import RESULTS, StaleResultError, switch
 
+_REMEDY = (
+    "If you changed a setting, this is expected: set findings.is_books = False, "
+    "and trust the outputs rather than the prose."
+)
+
 
 class Findings:
     """The checks and verdicts of one chapter.
@@ -30,6 +35,11 @@ class Findings:
         How far a figure may move: absolute up to 1, relative above.
     folder : path, default="results"
         The folder of the book's tables.
+
+    Attributes
+    ----------
+    is_books : bool
+        Whether this is the book's corpus. Set it to False to try other settings on it.
     """
 
     def __init__(
@@ -55,7 +65,7 @@ class Findings:
     def check(self, statement: str, holds: Any) -> None:
         """Fail if something that the prose says is no longer true."""
         if self.is_books and not np.all(holds):
-            raise StaleResultError(f"The prose says, but it is not so: {statement}")
+            raise StaleResultError(f"This no longer holds: {statement}. {_REMEDY}")
 
     def claim(
         self, says: str, holds: Iterable[Any] | Any, measured: str, **figures: float
@@ -82,7 +92,9 @@ class Findings:
         }
         old = self._stored.get(says)
         if self.is_books and not switch("PUBLISH") and not self._agree(old, new):
-            raise StaleResultError(f"The book recorded {old}, but this run has {new}.")
+            raise StaleResultError(
+                f"The book recorded {old}, but this run has {new}. {_REMEDY}"
+            )
         self._claims[says] = new
         self._save()
 

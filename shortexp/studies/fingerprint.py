@@ -27,9 +27,10 @@ def fingerprint(*values: Any) -> str:
     """Hash values by their content.
 
     An estimator counts by its class and the parameters that differ from the defaults.
-    A function of your own counts by its code, without comments and layout, and by the
-    variables and functions that it refers to. Any other object counts by its
-    ``fingerprint`` attribute if it has one, and else by its public attributes.
+    A function of your own, or a method of a notebook's class, counts by its code,
+    without comments and layout, and by the variables and functions that it refers to.
+    Any other object counts by its ``fingerprint`` attribute if it has one, and else by
+    its public attributes.
 
     Examples
     --------
@@ -38,8 +39,37 @@ def fingerprint(*values: Any) -> str:
     >>> fingerprint(["a", "b"]) == fingerprint(["ab", ""])
     False
     """
-    text = json.dumps(values, default=partial(_describe, seen=set()))
+    seen: set[int] = set()
+    # Code may refer to itself, which ``seen`` cuts short.
+    text = json.dumps(
+        _plain(values),
+        default=lambda value: _plain(_describe(value, seen)),
+        check_circular=False,
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _plain(value: Any) -> Any:
+    """Turn the dicts whose keys JSON refuses into lists of pairs, at any depth."""
+    if isinstance(value, dict):
+        if all(isinstance(key, str | int | float | None) for key in value):
+            return {key: _plain(item) for key, item in value.items()}
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return [item if type(item) is str else _plain(item) for item in value]
+    return value
+
+
+def _describe_class(cls: type) -> Any:
+    """Give a class's name, and the methods that a notebook defines."""
+    methods = [
+        member
+        for base in cls.__mro__
+        if base.__module__ == "__main__"
+        for name, member in vars(base).items()
+        if isinstance(member, FunctionType) and not name.startswith("__annotate")
+    ]
+    return [cls.__name__, methods] if methods else cls.__name__
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -91,7 +121,9 @@ def _describe(value: Any, seen: set[int]) -> Any:
             return value.__name__
         seen.add(id(value))
         return _describe_function(value)
-    if isinstance(value, type | ModuleType) or inspect.isroutine(value):
+    if isinstance(value, type):
+        return _describe_class(value)
+    if isinstance(value, ModuleType) or inspect.isroutine(value):
         return value.__name__
     if hasattr(value, "fingerprint"):
         return value.fingerprint
@@ -102,8 +134,8 @@ def _describe(value: Any, seen: set[int]) -> Any:
             for name, setting in value.get_params(deep=False).items()
             if fingerprint(setting) != fingerprint(defaults[name].default)
         }
-        return [type(value).__name__, changed]
+        return [type(value), changed]
     if hasattr(value, "__dict__"):
         public = {k: v for k, v in vars(value).items() if not k.startswith("_")}
-        return [type(value).__name__, sorted(public.items())]
+        return [type(value), sorted(public.items())]
     return repr(value)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from pandas.api.types import is_scalar
 from threadpoolctl import threadpool_limits
 
 from shortexp.lattice.resources import progress
@@ -69,7 +70,7 @@ def run_grid(
     name : str
         The grid's name; the book's table is ``folder/name.csv``.
     score : callable
-        Takes a cell, and returns its rows as anything that ``DataFrame`` accepts.
+        Takes a cell, and returns a dict of scores, or rows that ``DataFrame`` accepts.
     cells : iterable of Cell
         The grid.
     prepare : callable, optional
@@ -168,6 +169,11 @@ def _identify(cells: Iterable[Cell], code: str) -> dict[str, Cell]:
     corpora: dict[tuple[int, int], str] = {}
     grid: dict[str, Cell] = {}
     for cell in cells:
+        if not all(map(is_scalar, cell.settings.values())):
+            raise ValueError(
+                "Settings become columns, so each must be a string or a number: "
+                f"{cell.settings}. Pass other values as the cell's method."
+            )
         corpus = id(cell.texts), id(cell.labels)
         if corpus not in corpora:
             corpora[corpus] = fingerprint(cell.texts, cell.labels)
@@ -188,7 +194,9 @@ def _read_cells(path: Path) -> dict[str, pd.DataFrame]:
 def _score(key: str, score: Callable[[Any], Any], work: Any) -> tuple[str, Any]:
     # Sums in BLAS depend on the thread count, which would follow the worker count.
     with threadpool_limits(1):
-        return key, pd.DataFrame(score(work))
+        rows = score(work)
+    is_one_row = isinstance(rows, dict) and all(map(is_scalar, rows.values()))
+    return key, pd.DataFrame([rows] if is_one_row else rows)
 
 
 def _compute(

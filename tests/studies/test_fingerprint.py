@@ -35,6 +35,22 @@ def test_an_attribute_does_not_count_as_the_variable_of_its_name():
     assert of_notebook(cell + "texts = ['a']") == of_notebook(cell)
 
 
+def test_a_notebooks_class_counts_by_its_methods():
+    cell = """
+from sklearn.svm import LinearSVC
+class Mine(LinearSVC):
+    def fit(self, X, y):
+        return super().fit(2 * X, y)
+score = Mine()
+"""
+    assert of_notebook(cell) != of_notebook(cell.replace("2 * X", "3 * X"))
+
+
+def test_any_key_will_do():
+    tables = [{(1, "a"): 1}, {(1, "b"): 1}, {np.int64(1): 2.0}, {np.int64(1): 3.0}]
+    assert len({fingerprint(LinearSVC(class_weight=table)) for table in tables}) == 4
+
+
 def test_estimators_count_by_their_settings():
     models = [
         make_pipeline(LatticeVectorizer(depth=depth), LinearSVC(C=c))

@@ -114,6 +114,12 @@ def test_cells_must_differ(run):
         run(Score(), CELLS + CELLS[:1])
 
 
+def test_a_setting_is_a_scalar_and_a_score_may_be_one_row(run):
+    assert run(lambda cell: {"f": 0.5})["f"].tolist() == [0.5] * 5
+    with pytest.raises(ValueError, match="string or a number.*method"):
+        run(Score(), [Cell({"ngram": (1, 2)}, ["a"], [0])])
+
+
 def study():
     corpus = load_scipy_docstrings()
 
