@@ -107,36 +107,44 @@ def compare(
 def verdict(table: pd.DataFrame, method: str = "expanded") -> str:
     """Say whether a method beats the baseline in a table from :func:`compare`.
 
-    A gain counts if it is at least one point and its interval is above zero. Three
-    points or more with an interval that reaches zero is a "perhaps".
+    A gain counts if it is at least one point and its interval is above zero, and if
+    the method is also a point above the table's ``"no expansion"``. Three points or
+    more with an interval that reaches zero is a "perhaps".
     """
     rows = table[table["method"] == method]
     if rows.empty:
         raise ValueError(f"The table has no method {method!r}.")
+    # Stems alone can beat tf-idf, and that is no credit to expansion.
+    ablated = table[table["method"] == "no expansion"].set_index("labels_per_class")
+    rows = rows.assign(own=rows["mean"] - rows["labels_per_class"].map(ablated["mean"]))
     full, baseline = rows.iloc[-1], table["method"].iloc[0]
     chance = table.loc[table["method"] == "chance", "mean"].iloc[-1]
-    helps = rows[(rows["gain_low"] > 0) & (rows["gain"] >= 0.01)]
+    helps = rows[
+        (rows["gain_low"] > 0) & (rows["gain"] >= 0.01) & ~(rows["own"] < 0.01)
+    ]
 
     def gain(row: pd.Series) -> str:
         mean, low, high = 100 * row[["gain", "gain_low", "gain_high"]]
         return (
             f"{mean:+.1f} points of macro-F1 over {baseline} "
             f"(95% interval {low:+.1f} to {high:+.1f})"
+        ) + (
+            f", {100 * row['own']:+.1f} of them from expansion" if len(ablated) else ""
         )
 
-    with_all = f"With all your labels, expansion scores {gain(full)}."
+    with_all = f"With all your labels, the vectoriser scores {gain(full)}."
     if (rows["low"] <= chance).all():
         return f"No. These labels are not predicted clearly above chance. {with_all}"
     if full.name in helps.index:
         return f"Yes. {with_all}"
-    if helps.empty and full["gain"] >= 0.03:
+    if helps.empty and full["gain"] >= 0.03 and not full["own"] < 0.01:
         return f"Perhaps. There are too few labels to be sure. {with_all}"
     if helps.empty:
-        return f"No. There is no clear gain at any number of labels. {with_all}"
+        return f"No. Expansion brings no clear gain at any number of labels. {with_all}"
     best = helps.loc[helps["gain"].idxmax()]
     return (
         f"Only with fewer labels than you have. With {best['labels_per_class']} a "
-        f"class, expansion scores {gain(best)}. {with_all}"
+        f"class, the vectoriser scores {gain(best)}. {with_all}"
     )
 
 

@@ -41,6 +41,18 @@ def test_the_verdict_is_no_where_one_word_gives_the_class():
     assert "no clear gain" in verdict(compare(texts, LABELS, **QUICK))
 
 
+def test_a_gain_that_needs_no_expansion_earns_no_yes():
+    def table(ablated):
+        means = {"tf-idf": 0.5, "no expansion": ablated, "expanded": 0.7, "chance": 0.1}
+        rows = pd.DataFrame({"method": means.keys(), "mean": means.values()})
+        same = dict.fromkeys(["gain", "gain_low", "gain_high"], rows["mean"] - 0.5)
+        return rows.assign(labels_per_class="all", low=rows["mean"], **same)
+
+    assert verdict(table(0.7)).startswith("No.")
+    assert verdict(table(0.55)).startswith("Yes.")
+    assert "+15.0 of them from expansion" in verdict(table(0.55))
+
+
 def test_repeats_cannot_leak_random_labels():
     labels = list(np.random.default_rng(1).permutation(LABELS))
     table = compare(TEXTS + [t.upper() + "!" for t in TEXTS], labels * 2, **QUICK)
