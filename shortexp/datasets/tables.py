@@ -13,8 +13,9 @@ from typing import Any
 
 import openpyxl
 import pandas as pd
-from bs4 import UnicodeDammit
 from pyarrow import parquet
+
+from shortexp.files import read_text
 
 Rows = list[list[str]]
 _ONE_COLUMN = "\x1f"
@@ -40,7 +41,7 @@ def read_cells(
             f"{suffix} files cannot be read. Save it as .csv, .tsv, .xlsx, .jsonl, "
             ".parquet or .txt."
         )
-    content = re.sub(r"\r+\n?", "\n", _decode(path.read_bytes(), encoding))
+    content = re.sub(r"\r+\n?", "\n", read_text(path, encoding))
     if "\0" in content:
         raise ValueError(
             "It has NUL bytes, so it is not text, or it is UTF-16 with no byte-order "
@@ -58,12 +59,6 @@ def read_cells(
         (",", ";", "\t", "|", _ONE_COLUMN), key=lambda s: _fitness(content, s, names)
     )
     return _from_rows(_split(content, separator), names)
-
-
-def _decode(data: bytes, encoding: str | None) -> str:
-    if encoding:
-        return data.decode(encoding).removeprefix("\ufeff")
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def _string(value: Any) -> str:

@@ -120,6 +120,7 @@ class ConceptLattice:
 
     def closure(self, terms: Iterable[Hashable]) -> list:
         """Return the terms common to all the documents that have the given ones."""
+        terms = [terms] if isinstance(terms, str) else terms
         documents = self._context.documents_with(
             np.array([*map(self._position, terms)])
         )

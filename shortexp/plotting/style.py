@@ -41,7 +41,11 @@ _MARKERS = "os^DvPX"
 
 
 def use_style() -> None:
-    """Give figures and tables the book's look."""
+    """Give figures and tables the book's look.
+
+    Dollar signs stay text, and do not start a formula. So a logarithmic axis needs a
+    plain formatter, such as ``ax.xaxis.set_major_formatter("{x:g}")``.
+    """
     mpl.rcParams.update(
         {
             "figure.figsize": (7, 3.6),

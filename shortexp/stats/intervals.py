@@ -80,8 +80,6 @@ def paired_gain(
 def format_interval(intervals: pd.DataFrame, spec: str = ".3f") -> pd.Series:
     """Write each row of ``mean``, ``low`` and ``high`` as ``mean ± half-width``."""
     half = (intervals["high"] - intervals["low"]) / 2
-    return (
-        intervals["mean"].map(lambda mean: format(mean, spec))
-        + " ± "
-        + half.map(lambda width: format(width, spec.lstrip("+")))
-    )
+    pairs = zip(intervals["mean"], half, strict=True)
+    texts = [f"{mean:{spec}} ± {width:{spec.lstrip('+')}}" for mean, width in pairs]
+    return pd.Series(texts, intervals.index, dtype=str)

@@ -62,7 +62,8 @@ def test_the_papers_example():
         ["bat"],
         ["bat", "monkey"],
     ]
-    assert lattice.closure(["can fly"]) == ["can fly", "has wings"]
+    for terms in "can fly", ["can fly"]:
+        assert lattice.closure(terms) == ["can fly", "has wings"]
     assert sorted(lattice.upper_neighbours(path[2])) == sorted([path[1], path[3]])
     assert lattice.lower_neighbours(path[2]) == [lattice.bottom]
     monkey = lattice.term_concept("has hands")

@@ -26,3 +26,4 @@ def test_overlapping_splits_widen_the_interval():
 def test_format():
     interval = pd.DataFrame({"mean": [0.5], "low": [0.4], "high": [0.6]})
     assert format_interval(interval, "+.2f").tolist() == ["+0.50 ± 0.10"]
+    assert format_interval(interval[:0]).tolist() == []
