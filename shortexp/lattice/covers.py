@@ -63,88 +63,118 @@ def closures(rows: Sets, extents: Sets, start: int, stop: int) -> Sets:
 
 
 @kernel
+def take(sets: Sets, chosen: np.ndarray) -> Sets:
+    """Copy some of the sets."""
+    ptr, starts = np.zeros(len(chosen) + 1, np.int64), np.empty(len(chosen), np.int64)
+    for i in range(len(chosen)):
+        starts[i] = sets.ptr[chosen[i]]
+        ptr[i + 1] = ptr[i] + sets.ptr[chosen[i] + 1] - starts[i]
+    # One flat loop has no branch to mispredict, so its cache misses overlap.
+    items, shift = np.zeros(ptr[-1] + 1, np.int32), np.zeros(ptr[-1] + 1, np.int64)
+    for i in range(len(chosen)):
+        shift[ptr[i]] += starts[i] - ptr[i]
+        shift[ptr[i + 1]] -= starts[i] - ptr[i]
+    offset = 0
+    for p in range(ptr[-1]):
+        offset += shift[p]
+        items[p] = sets.items[p + offset]
+    return Sets(ptr, items[:-1])
+
+
+@kernel
 def lower_covers(
     rows: Sets, n_terms: int, extents: Sets, start: int, stop: int
-) -> tuple[Covers, Sets]:
-    """Find the non-empty lower covers of some concepts, and their extents.
+) -> tuple[Covers, Sets, np.ndarray]:
+    """Find the non-empty lower covers of some concepts.
 
     Each term outside the intent picks out some of the concept's documents. The covers
     are the largest of those subsets; terms that pick the same one enter together.
+
+    Returns the covers of several documents, their extents, and a (concept, document)
+    row for each cover of a single document. Those are about half, and need no intent.
     """
-    ptr, items = rows
-    work = 0
-    for i in range(extents.ptr[start], extents.ptr[stop]):
-        work += ptr[extents.items[i] + 1] - ptr[extents.items[i]]
+    base = extents.ptr[start]
+    documents = extents.items[base : extents.ptr[stop]]
+    ptr, items = take(rows, documents)
+    work = len(items)
     origins, sizes = np.empty(work, np.int32), np.empty(work, np.int32)
     intent_ptr, extent_ptr = np.empty(work + 1, np.int64), np.empty(work + 1, np.int64)
     intent_items, extent_items = np.empty(work, np.int32), np.empty(work, np.int32)
-    intent_ptr[0] = extent_ptr[0] = n = 0
+    singles = np.empty((len(documents) + 1, 2), np.int32)
+    intent_ptr[0] = extent_ptr[0] = n = n_singles = 0
 
-    count, end = np.zeros(n_terms, np.int32), np.empty(n_terms, np.int64)
+    count, end = np.zeros(n_terms, np.int32), np.zeros(n_terms, np.int32)
     # Bit (s mod 64) of shared[t] survives only if every document with t may have s.
-    shared = np.empty(n_terms, np.int64)
-    seen, buckets = np.empty(n_terms, np.int32), np.empty(work, np.int32)
+    shared, seen = np.empty(n_terms, np.int64), np.empty(n_terms, np.int32)
+    buckets, before = np.empty(work, np.int32), np.empty(work + 1, np.int32)
+    # A concept's rows, cut to the terms that some but not all of the others have too.
+    cut = Sets(np.empty(len(documents) + 1, np.int64), np.empty(work + 1, np.int32))
+    cut_ptr, cut_items = cut
 
     for c in range(start, stop):
-        a, b = extents.ptr[c], extents.ptr[c + 1]
-        n_seen = 0
+        a, b = extents.ptr[c] - base, extents.ptr[c + 1] - base
+        cells = items[ptr[a] : ptr[b]]
+        for t in cells:
+            count[t] += 1
+        n_cut = in_all = 0
+        for p, t in enumerate(cells):
+            before[p], cut_items[n_cut] = n_cut, t
+            n_cut += (count[t] > 1) & (count[t] < b - a)
+            in_all += count[t] == b - a
+        before[len(cells)], intent_size = n_cut, in_all // (b - a)
+        cut_ptr[a] = 0
         for i in range(a, b):
-            for p in range(ptr[extents.items[i]], ptr[extents.items[i] + 1]):
-                t = items[p]
-                if count[t] == 0:
-                    seen[n_seen] = t
+            cut_ptr[i + 1] = before[ptr[i + 1] - ptr[a]]
+            singles[n_singles, 0], singles[n_singles, 1] = c, documents[i]
+            has_more = ptr[i + 1] - ptr[i] > intent_size
+            n_singles += has_more & (cut_ptr[i + 1] == cut_ptr[i])
+
+        n_seen = filled = 0
+        for i in range(a, b if n_cut else a):
+            bits = 0
+            for p in range(cut_ptr[i], cut_ptr[i + 1]):
+                bits |= 1 << (cut_items[p] & 63)
+            for p in range(cut_ptr[i], cut_ptr[i + 1]):
+                t = cut_items[p]
+                if end[t] == 0:
+                    seen[n_seen], end[t], shared[t] = t, filled, -1
                     n_seen += 1
-                count[t] += 1
-        filled = intent_size = 0
-        for j in range(n_seen):
-            t = seen[j]
-            end[t], shared[t] = filled, -1
-            filled += count[t]
-            intent_size += count[t] == b - a
-        for i in range(a, b):
-            d, bits = extents.items[i], 0
-            for p in range(ptr[d], ptr[d + 1]):
-                bits |= 1 << (items[p] & 63)
-            for p in range(ptr[d], ptr[d + 1]):
-                t = items[p]
-                buckets[end[t]] = d
+                    filled += count[t]
+                buckets[end[t]] = i
                 end[t] += 1
                 shared[t] &= bits
 
-        room = intent_ptr[n] + (n_seen - intent_size) * (intent_size + 1)
+        room = intent_ptr[n] + n_seen * (intent_size + 2) + 1
         if room > len(intent_items):
             intent_items = with_room(intent_items, room)
         for j in range(n_seen):
             t = seen[j]
             size = count[t]
-            if size == b - a:
-                continue
             first, q, is_cover = end[t] - size, intent_ptr[n], True
             for p in range(ptr[buckets[first]], ptr[buckets[first] + 1]):
                 s = items[p]
-                if s != t and count[s] != b - a:
-                    if count[s] < size or not (shared[t] >> (s & 63)) & 1:
-                        continue
-                    if size > 1 and not _all_have(rows, buckets, first + 1, end[t], s):
-                        continue
+                kept = (s == t) | (count[s] == b - a)
+                if (count[s] >= size) & (shared[t] >> (s & 63)) & (not kept):
+                    kept = _all_have(cut, buckets, first + 1, end[t], s)
                     # s picks a larger subset, or the same one and speaks for both.
-                    if count[s] > size or s < t:
+                    if kept and (count[s] > size or s < t):
                         is_cover = False
                         break
                 intent_items[q] = s
-                q += 1
+                q += kept
             if is_cover:
                 for i in range(size):
-                    extent_items[extent_ptr[n] + i] = buckets[first + i]
+                    extent_items[extent_ptr[n] + i] = documents[buckets[first + i]]
                 origins[n], sizes[n] = c, size
                 intent_ptr[n + 1], extent_ptr[n + 1] = q, extent_ptr[n] + size
                 n += 1
-        for j in range(n_seen):
-            count[seen[j]] = 0
+            end[t] = 0
+        for t in cells:
+            count[t] = 0
 
     intents = Sets(intent_ptr[: n + 1], intent_items[: intent_ptr[n]])
     below = Sets(extent_ptr[: n + 1], extent_items[: extent_ptr[n]])
-    return Covers(origins[:n], intents, sizes[:n]), below
+    return Covers(origins[:n], intents, sizes[:n]), below, singles[:n_singles].copy()
 
 
 @kernel

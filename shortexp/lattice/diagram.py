@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shortexp.lattice.context import Context, Sets
-from shortexp.lattice.covers import closures, lower_covers, upper_covers
+from shortexp.lattice.covers import closures, lower_covers, take, upper_covers
 from shortexp.lattice.index import ConceptIndex
 from shortexp.lattice.resources import (
     TooLargeError,
@@ -29,18 +29,6 @@ class Diagram(NamedTuple):
     term_concepts: np.ndarray
 
 
-@kernel
-def _take(sets: Sets, chosen: np.ndarray) -> Sets:
-    ptr = np.zeros(len(chosen) + 1, np.int64)
-    for i in range(len(chosen)):
-        ptr[i + 1] = ptr[i] + sets.ptr[chosen[i] + 1] - sets.ptr[chosen[i]]
-    items = np.empty(ptr[-1], np.int32)
-    for i in range(len(chosen)):
-        for q in range(ptr[i + 1] - ptr[i]):
-            items[ptr[i] + q] = sets.items[sets.ptr[chosen[i]] + q]
-    return Sets(ptr, items)
-
-
 def _runs(context: Context, extents: Sets) -> list[tuple[int, int]]:
     """Cut extents into runs that feed every thread, yet end in well under a second."""
     row_length = max(1, len(context.rows.items) // context.n_documents)
@@ -52,7 +40,7 @@ def term_concepts(context: Context) -> tuple[ConceptIndex, Sets, np.ndarray]:
     """Return the non-empty term concepts, their extents, and each term's number."""
     frequencies = context.columns.sizes.astype(np.int32)
     used = np.flatnonzero(frequencies).astype(np.int32)
-    extents, index = _take(context.columns, used), ConceptIndex()
+    extents, index = take(context.columns, used), ConceptIndex()
     numbers = np.full(context.n_terms, -1, np.int32)
     firsts = [used[:0]]
     runs = _runs(context, extents)
@@ -61,7 +49,20 @@ def term_concepts(context: Context) -> tuple[ConceptIndex, Sets, np.ndarray]:
         terms = used[start:stop]
         numbers[terms], new = index.add(intents, frequencies[terms])
         firsts.append(terms[new])
-    return index, _take(context.columns, np.concatenate(firsts)), numbers
+    return index, take(context.columns, np.concatenate(firsts)), numbers
+
+
+def _number_documents(
+    context: Context, index: ConceptIndex, edges: list[np.ndarray]
+) -> None:
+    """Turn (concept, document) rows into edges to those documents' own concepts."""
+    numbers = np.zeros(context.n_documents, np.int32)
+    for part in edges:
+        numbers[part[:, 1]] = 1
+    documents = np.flatnonzero(numbers).astype(np.int32)
+    numbers[documents], _ = index.add(take(context.rows, documents), numbers[documents])
+    for part in edges:
+        part[:, 1] = numbers[part[:, 1]]
 
 
 def whole_diagram(context: Context, max_concepts: int, max_bytes: float) -> Diagram:
@@ -70,7 +71,7 @@ def whole_diagram(context: Context, max_concepts: int, max_bytes: float) -> Diag
     level = Sets(np.array([0, n_documents]), np.arange(n_documents, dtype=np.int32))
     index = ConceptIndex()
     index.add(closures(context.rows, level, 0, 1), level.sizes)
-    edges, first, held = [], 0, 0
+    edges, singles, first, held = [], [], 0, 0
 
     def check() -> None:
         if len(index) > max_concepts:
@@ -86,16 +87,20 @@ def whole_diagram(context: Context, max_concepts: int, max_bytes: float) -> Diag
         while first < len(index):
             expand = partial(lower_covers, context.rows, n_terms, level)
             next_first, below = len(index), []
-            for covers, extents in in_threads(expand, _runs(context, level)):
+            for covers, extents, lone in in_threads(expand, _runs(context, level)):
                 numbers, new = index.add(covers.intents, covers.sizes)
                 edges.append(np.column_stack([covers.origins + first, numbers]))
-                below.append(_take(extents, new))
-                held += edges[-1].nbytes + below[-1].items.nbytes
+                below.append(take(extents, new))
+                lone[:, 0] += first
+                singles.append(lone)
+                held += edges[-1].nbytes + lone.nbytes + below[-1].items.nbytes
                 check()
                 bar.update(len(new))
             held -= level.items.nbytes
             level, first = Sets.join(below), next_first
 
+    _number_documents(context, index, singles)
+    edges += singles
     if index.intents.sizes.max() < n_terms:
         is_atom = np.ones(len(index), bool)
         for part in edges:
@@ -133,17 +138,24 @@ def term_neighbourhood(context: Context, max_bytes: float) -> Diagram:
     up = partial(upper_covers, context.columns, context.n_documents, intents, sizes)
     up_cost = np.concatenate([[0], np.cumsum(context.columns.sizes[intents.items])])
     down_runs, up_runs = _runs(context, extents), split(up_cost[intents.ptr], 5_000_000)
-    held = 0
+    singles, held = [], 0
+
+    def check(*parts: np.ndarray) -> None:
+        nonlocal held
+        held += sum(part.nbytes for part in parts)
+        check_memory("The terms' neighbours", index.nbytes + 4 * held, max_bytes)
+        bar.update()
+
     with progress("Neighbours", "batches", len(down_runs) + len(up_runs)) as bar:
-        for find, runs in (lambda *run: down(*run)[0], down_runs), (up, up_runs):
-            for covers in in_threads(find, runs):
-                found, _ = index.add(covers.intents, covers.sizes)
-                pairs = np.column_stack([covers.origins, found])
-                # An edge between two term concepts was already found from above.
-                edges.append(pairs[found >= len(sizes), ::-1] if find is up else pairs)
-                held += pairs.nbytes
-                check_memory(
-                    "The terms' neighbours", index.nbytes + 4 * held, max_bytes
-                )
-                bar.update()
-    return Diagram(index.intents, index.sizes, np.concatenate(edges), numbers)
+        for covers, _, lone in in_threads(down, down_runs):
+            found, _ = index.add(covers.intents, covers.sizes)
+            edges.append(np.column_stack([covers.origins, found]))
+            singles.append(lone)
+            check(edges[-1], lone)
+        for covers in in_threads(up, up_runs):
+            found, _ = index.add(covers.intents, covers.sizes)
+            # An edge between two term concepts was already found from above.
+            edges.append(np.column_stack([found, covers.origins])[found >= len(sizes)])
+            check(edges[-1])
+    _number_documents(context, index, singles)
+    return Diagram(index.intents, index.sizes, np.concatenate(edges + singles), numbers)

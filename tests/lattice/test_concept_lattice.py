@@ -37,7 +37,9 @@ def test_shortest_path_is_the_strongest(context, brute_force):
         assert cost == best.get((0, target), (-1, 0))
 
 
-@pytest.mark.parametrize(("shape", "density"), [((25, 14), 0.35), ((22, 200), 0.1)])
+@pytest.mark.parametrize(
+    ("shape", "density"), [((25, 14), 0.35), ((22, 200), 0.1), ((90, 70), 0.04)]
+)
 def test_equals_the_concepts_package(shape, density, tmp_path):
     X = np.random.default_rng(0).random(shape) < density
     names = [f"d{i}" for i in range(shape[0])]
@@ -50,6 +52,21 @@ def test_equals_the_concepts_package(shape, density, tmp_path):
         for c in peer
         for lower in c.lower_neighbors
     }
+
+
+def test_edges_are_the_transitive_reduction_across_many_batches():
+    rng = np.random.default_rng(0)
+    X = rng.random((5000, 1500)) < 0.6 / np.arange(3, 1503) ** 0.85
+    lattice = ConceptLattice(X)
+    intents = lattice._diagram.intents
+    B = sparse.csr_array((np.ones(len(intents.items)), intents.items, intents.ptr))[1:]
+    shared = (B @ B.T).tocoo()
+    upper, lower = shared.coords
+    holds = (shared.data == intents.sizes[1:][upper]) & (upper != lower)
+    below = sparse.csr_array((holds[holds], (upper[holds], lower[holds])), shared.shape)
+    expected = np.column_stack((below > below @ below).nonzero()) + 1
+    found = lattice.edges[lattice.edges[:, 0] != lattice.top]
+    assert sorted(found.tolist()) == sorted(expected.tolist())
 
 
 def test_the_papers_example():
