@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shortexp.lattice.context import Sets
-from shortexp.lattice.resources import kernel
+from shortexp.lattice.kernel import kernel
 
 
 class Covers(NamedTuple):
@@ -114,8 +114,8 @@ def lower_covers(
     for c in range(start, stop):
         a, b = extents.ptr[c] - base, extents.ptr[c + 1] - base
         cells = items[ptr[a] : ptr[b]]
-        for t in cells:
-            count[t] += 1
+        for term in cells:
+            count[term] += 1
         n_cut = in_all = 0
         for p, t in enumerate(cells):
             before[p], cut_items[n_cut] = n_cut, t
@@ -169,8 +169,8 @@ def lower_covers(
                 intent_ptr[n + 1], extent_ptr[n + 1] = q, extent_ptr[n] + size
                 n += 1
             end[t] = 0
-        for t in cells:
-            count[t] = 0
+        for term in cells:
+            count[term] = 0
 
     intents = Sets(intent_ptr[: n + 1], intent_items[: intent_ptr[n]])
     below = Sets(extent_ptr[: n + 1], extent_items[: extent_ptr[n]])

@@ -8,11 +8,11 @@ import numpy as np
 from shortexp.lattice.context import Context, Sets
 from shortexp.lattice.covers import closures, lower_covers, take, upper_covers
 from shortexp.lattice.index import ConceptIndex
+from shortexp.lattice.kernel import kernel
 from shortexp.lattice.resources import (
     TooLargeError,
     check_memory,
     in_threads,
-    kernel,
     progress,
     split,
 )

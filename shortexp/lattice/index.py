@@ -4,7 +4,7 @@ import numpy as np
 
 from shortexp.lattice.context import Sets
 from shortexp.lattice.covers import with_room
-from shortexp.lattice.resources import kernel
+from shortexp.lattice.kernel import kernel
 
 _LOW = (1 << 32) - 1
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from shortexp.lattice.context import Sets
 from shortexp.lattice.covers import with_room
+from shortexp.lattice.kernel import kernel
 from shortexp.lattice.paths import Graph, Search, breadth_first
-from shortexp.lattice.resources import kernel
 
 
 class Rows(NamedTuple):

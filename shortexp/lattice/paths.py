@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shortexp.lattice.diagram import Diagram
-from shortexp.lattice.resources import kernel
+from shortexp.lattice.kernel import kernel
 
 
 class Graph(NamedTuple):

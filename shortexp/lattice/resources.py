@@ -20,8 +20,6 @@ T = TypeVar("T")
 # An index and a value, held twice while batches of rows are joined.
 BYTES_PER_ENTRY = 24
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
-
 
 class TooLargeError(ValueError):
     """The work would pass ``max_concepts`` or ``max_bytes``."""
