@@ -14,7 +14,7 @@ class ConceptIndex:
 
     def __init__(self) -> None:
         self._n = 0
-        self._ptr = np.zeros(1024, np.int64)
+        self._ptr = np.zeros(1025, np.int64)
         self._items = np.empty(4096, np.int32)
         self._sizes = np.empty(1024, np.int32)
         self._table = np.zeros(1024, np.int64)
@@ -40,9 +40,11 @@ class ConceptIndex:
     def add(self, intents: Sets, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each concept's number, and the positions of the new ones."""
         most = self._n + len(sizes)
-        self._ptr = with_room(self._ptr, most + 1)
-        self._sizes = with_room(self._sizes, most)
-        self._items = with_room(self._items, self._ptr[self._n] + len(intents.items))
+        cells = self._ptr[self._n] + len(intents.items)
+        if most > len(self._sizes) or cells > len(self._items):
+            self._sizes = with_room(self._sizes, most)
+            self._ptr = with_room(self._ptr, len(self._sizes) + 1)
+            self._items = with_room(self._items, cells)
         if 3 * most > 2 * len(self._table):
             self._table = _rehash(self._table, 2 << most.bit_length())
         known = Sets(self._ptr, self._items)
