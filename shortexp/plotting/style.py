@@ -33,6 +33,7 @@ _STYLES = {
     "Wiki Words": ("#CC79A7", ">"),
     "Wiki Phrases": ("#882255", "X"),
     "Wiki Bigrams": ("#332288", "*"),
+    "lattice": ("#000000", "D"),
     "expanded": ("#0072B2", "o"),
     "no expansion": ("#44AA99", "^"),
 }
