@@ -123,6 +123,8 @@ def _describe(value: Any, seen: set[int]) -> Any:
         return _describe_function(value)
     if isinstance(value, type):
         return _describe_class(value)
+    if hasattr(value, "__wrapped__"):  # such as a function under functools.cache
+        return value.__wrapped__
     if isinstance(value, ModuleType) or inspect.isroutine(value):
         return value.__name__
     if hasattr(value, "fingerprint"):

@@ -1,4 +1,5 @@
 import linecache
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -70,3 +71,22 @@ def test_data_counts_by_content():
         pd.Series(["a", "é"], [5, 6]),
     ]
     assert len(set(map(fingerprint, forms))) == 1
+
+
+def test_a_cached_function_counts_by_its_code():
+    def versions():
+        @cache
+        def model():
+            return "small"
+
+        yield model
+
+        @cache
+        def model():
+            return "large"
+
+        yield model
+
+    small, large = versions()
+    assert fingerprint(small) != fingerprint(large)
+    assert fingerprint(small) == fingerprint(next(versions()))
