@@ -42,8 +42,11 @@ sphinx:
     autodoc_typehints: none
     html_css_files: [book.css]
     html_static_path: [book/_static]
+    html_theme_options:
+      navbar_persistent: []  # the sidebar has the search button already
     maximum_signature_line_length: 80
     myst_heading_anchors: 3
     napoleon_use_ivar: true
     nb_execution_raise_on_error: true
     nb_merge_streams: true
+    strip_signature_backslash: true  # or `labels_` is shown without its underscore

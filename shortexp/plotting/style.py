@@ -34,8 +34,13 @@ _STYLES = {
     "Wiki Phrases": ("#882255", "X"),
     "Wiki Bigrams": ("#332288", "*"),
     "lattice": ("#000000", "D"),
-    "expanded": ("#0072B2", "o"),
+    "expanded": ("#004488", "o"),
     "no expansion": ("#44AA99", "^"),
+    "chance": ("#AAAAAA", "x"),
+    "as sampled": ("#000000", "o"),
+    "cut": ("#BB5566", "s"),
+    "repeats removed": ("#DDAA33", "D"),
+    "repeats on one side": ("#6699CC", "^"),
 }
 _OTHERS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "os^DvPX"
