@@ -10,7 +10,7 @@ StopWords = str | Collection[str] | None
 
 # The standard library's \w leaves out combining marks, and so cuts Hindi words apart.
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
-_DOTLESS_I = {"turkish", "azerbaijani"}
+_DOTLESS_I = {"turkish", "tr", "azerbaijani", "az"}
 
 
 def lower(text: str, language: str = "english") -> str:
@@ -57,14 +57,19 @@ def check_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str | bytes):
         raise ValueError("Expected a list of texts, got one string. Pass [text].")
     if getattr(texts, "ndim", 1) != 1:
-        raise ValueError("Expected a list of texts, got a table. Pass its text column.")
+        raise ValueError(
+            "Expected a list of raw texts, got a table or a matrix of features. "
+            "Of a table, pass the text column."
+        )
     texts = list(texts)
     if not texts:
         raise ValueError("The corpus is empty: there are no texts.")
     for position, text in enumerate(texts):
         if not isinstance(text, str):
-            raise ValueError(
-                f"Text {position} is {text!r}, not a string. "
-                "Drop missing values (None, NaN) or replace them by ''."
+            advice = (
+                "Give each text as one string, not as a list of words or texts."
+                if isinstance(text, Iterable)
+                else "Drop missing values (None, NaN) or replace them by ''."
             )
+            raise ValueError(f"Text {position} is {text!r}, not a string. {advice}")
     return texts

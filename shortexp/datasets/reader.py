@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from shortexp.datasets.tables import fold, read_cells
+from shortexp.datasets.tables import as_text, fold, read_cells
 
 MIN_CLASS_SIZE = 3
 _NAMES = {
@@ -74,9 +74,11 @@ def read_rows(
     Returns
     -------
     rows : DataFrame
-        Every row and column of the file, as strings.
+        Every row and column of the file, as strings; a workbook's numbers and dates
+        keep their types.
     corpus : DataFrame
-        ``text`` and ``label``, with the index of ``rows``.
+        ``text`` and ``label``, with the index of ``rows``. Its ``attrs["columns"]``
+        names the columns that they came from.
     notes : list of str
         What :func:`read_corpus` warns of.
     """
@@ -86,7 +88,7 @@ def read_rows(
     names = {*" ".join(_NAMES.values()).split(), *(fold(n) for n in (text, label) if n)}
     try:
         rows = read_cells(path, names, encoding, sheet)
-        corpus, notes = _select(rows, text, label)
+        corpus, notes = _select(rows.map(as_text).astype(object), text, label)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
     return rows, corpus, notes
@@ -118,8 +120,11 @@ def _select(
     others = [name for name in columns if name != text_column]
     if label is None:
         label_column = _column("label", None, others)
+    candidates = [name for name in columns if name != label_column]
+    if text_column and not text and _has_rival(rows[candidates], text_column):
+        raise ValueError(_ask("text", columns))
     if text_column is None:
-        others = [name for name in columns if name != label_column]
+        others = candidates
         prose = [name for name in others if len(others) == 1 or _is_prose(rows[name])]
         if len(prose) != 1:
             raise ValueError(_ask("text", columns))
@@ -142,7 +147,12 @@ def _select(
             corpus["label"] = labels.where(given)
             notes += label_problems(corpus["label"])
     elif label is None and few:
-        notes.append(f"No labels were read. If one of {few} has them, pass label=.")
+        notes.append(
+            f"No labels were read. If one of {few} has them, name it with label= "
+            "(LABEL= for make)."
+        )
+    source = {"text": text_column, "label": label_column}
+    corpus.attrs["columns"] = {role: source[role] for role in corpus.columns}
     return corpus, notes
 
 
@@ -165,6 +175,15 @@ def _is_prose(cells: pd.Series) -> bool:
     cells = cells[cells != ""]
     several_words = cells.str.count(r"[^\W\d]\S*\s+[^\W\d]").gt(0)
     return several_words.mean() > 0.5
+
+
+def _has_rival(rows: pd.DataFrame, name: str) -> bool:
+    """Tell if a usual name misleads, as "Title" may hold "Mr", and "Question" "Q1"."""
+    if fold(name) == "text":
+        return False
+    least = 10 * rows[name].nunique() if _is_prose(rows[name]) else 0
+    others = rows.drop(columns=name).items()
+    return any(cells.nunique() > least and _is_prose(cells) for _, cells in others)
 
 
 def _ask(role: str, columns: list[str]) -> str:

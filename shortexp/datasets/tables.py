@@ -1,6 +1,7 @@
-"""A user's file as a table of strings, with its header found."""
+"""A user's file as a table, with its header found."""
 
 import csv
+import datetime
 import io
 import json
 import re
@@ -17,7 +18,7 @@ from pyarrow import parquet
 
 from shortexp.files import read_text
 
-Rows = list[list[str]]
+Rows = list[list[Any]]
 _ONE_COLUMN = "\x1f"
 _TITLE_ROWS = 20
 
@@ -53,20 +54,28 @@ def read_cells(
     if suffix in (".txt", ""):
         # Excel saves "Unicode Text" as a tab-separated table named .txt.
         top = [line.split("\t") for line in lines[:_TITLE_ROWS] if "\t" in line]
-        if not any(_count_names(row, names) for row in top):
+        tabbed = ["\t" in line.strip() for line in lines if line.strip()]
+        is_table = sum(tabbed) > max(2, 0.75 * len(tabbed))
+        if not is_table and not any(_count_names(row, names) for row in top):
             return pd.DataFrame({"text": lines}, dtype=object)
     separator = max(
-        (",", ";", "\t", "|", _ONE_COLUMN), key=lambda s: _fitness(content, s, names)
+        ("\t", ";", "|", ",", _ONE_COLUMN), key=lambda s: _fitness(content, s, names)
     )
     return _from_rows(_split(content, separator), names)
 
 
-def _string(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """Write a cell as a user would type it."""
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value)
+
+
+def _keep_type(value: Any) -> Any:
+    kept = int | float | datetime.date | datetime.time | datetime.timedelta
+    return value if isinstance(value, kept) else as_text(value)
 
 
 def _parse_json(lines: list[str]) -> Iterable[dict[str, Any]]:
@@ -79,7 +88,7 @@ def _parse_json(lines: list[str]) -> Iterable[dict[str, Any]]:
 
 
 def _from_records(records: Iterable[dict[str, Any]]) -> pd.DataFrame:
-    rows = [{key: _string(value) for key, value in row.items()} for row in records]
+    rows = [{key: as_text(value) for key, value in row.items()} for row in records]
     return pd.DataFrame(rows, dtype=object).fillna("")
 
 
@@ -93,7 +102,7 @@ def _read_sheet(path: Path, sheet: str | None, names: Collection[str]) -> Rows:
     for page in formulas.worksheets:
         # A cell such as =1+1 has no value until a spreadsheet program has computed it.
         rows = [
-            [_string(b if a is None else a) for a, b in zip(*pair, strict=True)]
+            [_keep_type(b if a is None else a) for a, b in zip(*pair, strict=True)]
             for pair in zip(values[page.title].values, page.values, strict=True)
         ]
         if any(map(_filled, rows)):
@@ -135,28 +144,33 @@ def _split(content: str, separator: str) -> Rows:
     return rows
 
 
-def _fitness(content: str, separator: str, names: Collection[str]) -> float:
-    """Tell how much like a table the first rows look with this separator."""
+def _fitness(content: str, separator: str, names: Collection[str]) -> tuple[float, int]:
+    """Tell how much like a table the first rows look with this separator.
+
+    A decimal comma in every row fits too, but only by taking the header for a title.
+    So of two that fit, the one that skips fewer rows wins.
+    """
     reader = csv.reader(io.StringIO(content[:100_000]), delimiter=separator)
     rows = [row for row in islice(reader, 200) if _filled(row)]
     if not rows:
-        return 0
-    header, *body = rows[_find_header(rows, names) :]
+        return 0, 0
+    start = _find_header(rows, names)
+    header, *body = rows[start:]
     found = _count_names(header, names)
     if separator == _ONE_COLUMN:
-        return 0.6 + 0.5 * found
+        return 0.6 + 0.5 * found, -start
     if len(header) == 1:
-        return 0
+        return 0, 0
     fitting = sum(len(row) == len(header) for row in body)
-    return (fitting + 1) / (len(body) + 1) + found
+    return (fitting + 1) / (len(body) + 1) + found, -start
 
 
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+def _filled(row: list[Any]) -> int:
+    return sum(bool(str(cell).strip()) for cell in row)
 
 
-def _count_names(row: list[str], names: Collection[str]) -> int:
-    return sum(fold(cell) in names for cell in row)
+def _count_names(row: list[Any], names: Collection[str]) -> int:
+    return sum(fold(str(cell)) in names for cell in row)
 
 
 def _find_header(rows: Rows, names: Collection[str]) -> int:
@@ -184,8 +198,8 @@ def _from_rows(rows: Rows, names: Collection[str]) -> pd.DataFrame:
                 f"Row {number} has {len(row)} cells, but the header {header} has "
                 f"{len(header)}. Put quotes around any cell that has the separator."
             )
-    columns: dict[str, list[str]] = {}
-    for i, name in enumerate(header):
+    columns: dict[str, list[Any]] = {}
+    for i, name in enumerate(map(as_text, header)):
         cells = [row[i] if i < len(row) else "" for row in body]
         if name.strip() or _filled(cells):
             columns[unused_name(name.strip() or f"column {i + 1}", columns)] = cells

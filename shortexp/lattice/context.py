@@ -50,7 +50,15 @@ class Context:
             raise ValueError("The corpus is empty: X has no documents (rows).")
         if shape[1:] == (0,):
             raise ValueError("The vocabulary is empty: X has no terms (columns).")
-        X = check_array(X, accept_sparse="csr", input_name="X")
+        try:
+            X = check_array(X, accept_sparse="csr", input_name="X")
+        except ValueError as error:
+            if "string" not in str(error):
+                raise
+            raise ValueError(
+                "X has strings, not numbers or Booleans. Pass texts through BagOfWords "
+                'first; for a table of crosses, pass X == "x".'
+            ) from None
         X = sparse.csr_array(X, dtype=np.float32 if X.dtype == np.float16 else None)
         if not X.has_canonical_format or not X.data.all():
             X = X.copy()

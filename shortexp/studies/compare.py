@@ -78,10 +78,17 @@ def compare(
         ``gain_high`` are the paired gain over the baseline. The intervals are widened
         for the overlap between splits.
     """
+    if getattr(labels, "ndim", 1) != 1:
+        raise ValueError("labels is a table. Pass its label column.")
     corpus = _distinct(check_texts(texts), list(labels))
     methods = default_methods() if methods is None else methods
-    if not methods or "chance" in methods:
-        raise ValueError("methods needs at least one entry, and none named 'chance'.")
+    if not isinstance(methods, Mapping) or not methods or "chance" in methods:
+        raise ValueError(
+            "methods must be a dict of transformers by name, with at least one entry "
+            "and none named 'chance'."
+        )
+    if not isinstance(sizes, Iterable):
+        raise ValueError(f"sizes must be a list, such as [{sizes!r}].")
     if n_splits is None:
         n_splits = 10 if len(corpus) <= 5000 else 5
     check_number("n_splits", n_splits, Integral, 2)
@@ -108,12 +115,14 @@ def verdict(table: pd.DataFrame, method: str = "expanded") -> str:
     """Say whether a method beats the baseline in a table from :func:`compare`.
 
     A gain counts if it is at least one point and its interval is above zero, and if
-    the method is also a point above the table's ``"no expansion"``. Three points or
-    more with an interval that reaches zero is a "perhaps".
+    the method is also a point above the table's ``"no expansion"``. With all the
+    labels, three points or more with an interval that reaches zero is a "perhaps", and
+    so is an interval that holds both zero and ten points.
     """
     rows = table[table["method"] == method]
     if rows.empty:
-        raise ValueError(f"The table has no method {method!r}.")
+        names = table["method"].unique().tolist()
+        raise ValueError(f"The table has no {method!r}. Pass method=, one of {names}.")
     # Stems alone can beat tf-idf, and that is no credit to expansion.
     ablated = table[table["method"] == "no expansion"].set_index("labels_per_class")
     rows = rows.assign(own=rows["mean"] - rows["labels_per_class"].map(ablated["mean"]))
@@ -125,11 +134,10 @@ def verdict(table: pd.DataFrame, method: str = "expanded") -> str:
 
     def gain(row: pd.Series) -> str:
         mean, low, high = 100 * row[["gain", "gain_low", "gain_high"]]
+        own = f", and {100 * row['own']:+.1f} over itself without expansion"
         return (
             f"{mean:+.1f} points of macro-F1 over {baseline} "
-            f"(95% interval {low:+.1f} to {high:+.1f})"
-        ) + (
-            f", {100 * row['own']:+.1f} of them from expansion" if len(ablated) else ""
+            f"(95% interval {low:+.1f} to {high:+.1f}){own if len(ablated) else ''}"
         )
 
     with_all = f"With all your labels, the vectoriser scores {gain(full)}."
@@ -137,7 +145,9 @@ def verdict(table: pd.DataFrame, method: str = "expanded") -> str:
         return f"No. These labels are not predicted clearly above chance. {with_all}"
     if full.name in helps.index:
         return f"Yes. {with_all}"
-    if helps.empty and full["gain"] >= 0.03 and not full["own"] < 0.01:
+    promising = full["gain"] >= 0.03 and not full["own"] < 0.01
+    undecided = full["gain_low"] <= 0 and full["gain_high"] >= 0.1
+    if helps.empty and (promising or undecided):
         return f"Perhaps. There are too few labels to be sure. {with_all}"
     if helps.empty:
         return f"No. Expansion brings no clear gain at any number of labels. {with_all}"

@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,8 @@ def test_a_file_becomes_a_report_results_and_a_model(tmp_path, n_labelled):
     option = "LABEL=my team" if n_labelled else "CLUSTERS=3"
     run = make(tmp_path, f"FILE={file}", option)
     assert run.returncode == 0, run.stderr
-    assert "stop words" not in run.stdout
+    assert "stop words" not in run.stdout and "texts from 'Title'" in run.stdout
+    assert "WARNING" not in run.stderr
 
     folder = tmp_path / "my report"
     saved = pd.read_excel(folder / "results.xlsx", dtype=str)
@@ -46,7 +48,13 @@ def test_a_file_becomes_a_report_results_and_a_model(tmp_path, n_labelled):
     predicted = joblib.load(folder / "model.joblib").predict(["x1 x2", "y3", "z4 z5"])
     page = (folder / "report.html").read_text("utf-8")
     assert "<b>bold" not in page and "SciPy" not in page and "<script" not in page
+    assert ".ipynb" not in page and "A model to take away" in page
+    assert ("overlap of the bands" in page) == bool(n_labelled)
+    assert ("rule of thumb" in page) != bool(n_labelled)
+    answer = BeautifulSoup(page, "html.parser").select_one("h1 + .verdict").text
+    assert ("macro-F1" if n_labelled else "No verdict") in answer
     if n_labelled:
+        assert saved["margin"].notna().sum() == 120 - n_labelled
         assert saved["predicted"].tolist() == teams and predicted.tolist() == TEAMS
         assert "&lt;b&gt;bold" in page and "macro-F1 over tf-idf" in run.stdout
     else:

@@ -1,8 +1,11 @@
+from datetime import datetime
+
 import openpyxl
 import pandas as pd
 import pytest
 
 from shortexp.datasets.export import save_results
+from shortexp.datasets.reader import read_rows
 
 TEXTS = ["=1+1", "+x", "-2+3", "@a", " =1", "-5", "007", "NA", "#N/A", "<b>é\n$5"]
 ROWS = pd.DataFrame({"=text": TEXTS, "predicted": "mine"})
@@ -42,3 +45,15 @@ def test_what_excel_cannot_hold_is_escaped_or_refused(tmp_path):
         )
     with pytest.raises(ValueError, match="xlsx or .csv"):
         save_results(ROWS, RESULTS, tmp_path / "a.json")
+
+
+def test_a_workbooks_numbers_and_dates_come_back_as_such(tmp_path):
+    cells = [("text", "label", "2024", "day"), ("007", 1, 0.1, datetime(2024, 1, 2))]
+    book = openpyxl.Workbook()
+    for row in cells:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    rows, corpus, _ = read_rows(tmp_path / "a.xlsx")
+    assert corpus.iloc[0].tolist() == ["007", "1"]
+    save_results(rows, pd.DataFrame(), tmp_path / "b.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values) == cells

@@ -141,3 +141,37 @@ def test_the_sheet_with_a_table_of_texts_is_found_or_asked_for(tmp_path):
     with pytest.raises(ValueError, match="'May Copy'.*sheet="):
         read_corpus(path)
     assert read_corpus(path, sheet="may copy")["text"].tolist() == ["copied"]
+
+
+@pytest.mark.parametrize(
+    "name, cell", [("Title", "Mr"), ("Question", "Q1"), ("Question", "How was it")]
+)
+def test_a_usual_name_is_doubted_if_another_column_has_the_prose(write, name, cell):
+    path = write(f"{name},Verbatim\n" + "".join(f"{cell},a b{i}\n" for i in range(20)))
+    with pytest.raises(ValueError, match="Which column has the texts"):
+        read_corpus(path)
+    assert read_rows(path, text=name)[1].attrs["columns"] == {"text": name}
+
+
+def test_a_usual_name_stands_beside_prose_that_is_no_more_varied(write):
+    path = write("title,team\n" + "".join(f"a b{i},first line\n" for i in range(20)))
+    assert read_corpus(path)["text"][3] == "a b3"
+
+
+def test_excels_unicode_text_is_a_table_whatever_its_header(write):
+    content = "März\t\t\nNr\tBetreff\tZeit\n" + "1\tKein Ton\t0,5\n" * 5
+    _, corpus, _ = read_rows(write(content, "a.txt", "utf-16"))
+    assert corpus["text"].tolist() == ["Kein Ton"] * 5
+    lines = ["\tindented", "one\ttab", "no tab", "none"]
+    assert read_corpus(write("\n".join(lines), "b.txt"))["text"].tolist() == lines
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize(
+    "title, unit",
+    [("", "Zeit"), ("", "Zeit, h"), ("März\n", "Zeit, h"), ("Export, März\n", "Zeit")],
+)
+def test_a_decimal_comma_is_not_the_separator(write, separator, title, unit):
+    content = f"{title}Nr;Betreff;{unit}\n" + "1;Kein Ton;0,5\n" * 5
+    rows, _, _ = read_rows(write(content.replace(";", separator)))
+    assert rows.to_numpy().tolist() == [["1", "Kein Ton", "0,5"]] * 5

@@ -136,3 +136,8 @@ def test_max_concepts_is_exact():
 def test_an_exponential_lattice_is_refused_by_default():
     with pytest.raises(ValueError, match="max_concepts=2,000,000.*depth"):
         ConceptLattice(1 - np.eye(40))
+
+
+def test_a_table_of_crosses_gets_advice():
+    with pytest.raises(ValueError, match='X == "x"'):
+        ConceptLattice([["x", ""], ["", "x"]])

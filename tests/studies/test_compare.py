@@ -50,7 +50,7 @@ def test_a_gain_that_needs_no_expansion_earns_no_yes():
 
     assert verdict(table(0.7)).startswith("No.")
     assert verdict(table(0.55)).startswith("Yes.")
-    assert "+15.0 of them from expansion" in verdict(table(0.55))
+    assert "+15.0 over itself without expansion" in verdict(table(0.55))
 
 
 def test_repeats_cannot_leak_random_labels():
@@ -85,3 +85,26 @@ def test_small_classes_are_named_and_left_out():
 def test_bad_input_is_refused(labels, options, message):
     with pytest.raises(ValueError, match=message):
         compare(TEXTS, labels, **options)
+
+
+def test_a_wide_interval_is_not_a_no():
+    table = compare(TEXTS[:30], LABELS[:30], sizes=[], n_splits=3)
+    table = table.assign(low=1, gain=0, gain_low=-0.12)
+    assert verdict(table.assign(gain_high=0.12)).startswith("Perhaps")
+    assert verdict(table.assign(gain_high=0.02)).startswith("No.")
+    with pytest.raises(ValueError, match="method=.*'tf-idf'"):
+        verdict(table, "mine")
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"labels": pd.DataFrame({"label": LABELS})}, "label column"),
+        ({"methods": [TfidfVectorizer()]}, "dict"),
+        ({"sizes": 5}, r"\[5\]"),
+        ({"texts": [text.split() for text in TEXTS]}, "one string"),
+    ],
+)
+def test_an_argument_of_the_wrong_shape_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        compare(**{"texts": TEXTS, "labels": LABELS} | options)
