@@ -152,7 +152,7 @@ def profile(folder: Path, work: str, corpus: str, n: int) -> dict:
 
 
 def run(folder: Path, work: str, corpus: str, n: int) -> dict:
-    """Time up to 15 warm runs within about 10 s."""
+    """Time up to 100 warm runs within about 10 s."""
     if work != "compile":
         warm_up()
     X = context(folder, corpus, n)
@@ -161,7 +161,7 @@ def run(folder: Path, work: str, corpus: str, n: int) -> dict:
     if call is None:
         return summary(interrupt_delays(X), peak_gb(), before, (0, ""))
     seconds = []
-    while sum(seconds) < 10 and len(seconds) < (1 if work == "compile" else 15):
+    while sum(seconds) < 10 and len(seconds) < (1 if work == "compile" else 100):
         start = time.perf_counter()
         result = call()
         seconds.append(time.perf_counter() - start)

@@ -1,4 +1,8 @@
-"""Kernels that find the neighbours of a concept, straight from the context."""
+"""Kernels that find the neighbours of a concept, straight from the context.
+
+The inner loops use unsigned indices. Numba tests every signed one for counting from the
+end, which costs a fifth of the time.
+"""
 
 from typing import NamedTuple
 
@@ -31,7 +35,7 @@ def with_room(array: np.ndarray, size: int) -> np.ndarray:
 def _all_have(rows: Sets, documents: np.ndarray, a: int, b: int, term: int) -> bool:
     ptr, items = rows
     for i in range(a, b):
-        low, end = ptr[documents[i]], ptr[documents[i] + 1]
+        low, end = np.int64(ptr[documents[i]]), np.int64(ptr[documents[i] + 1])
         high = end
         while low < high:
             middle = (low + high) >> 1
@@ -65,20 +69,15 @@ def closures(rows: Sets, extents: Sets, start: int, stop: int) -> Sets:
 @kernel
 def take(sets: Sets, chosen: np.ndarray) -> Sets:
     """Copy some of the sets."""
-    ptr, starts = np.zeros(len(chosen) + 1, np.int64), np.empty(len(chosen), np.int64)
-    for i in range(len(chosen)):
-        starts[i] = sets.ptr[chosen[i]]
-        ptr[i + 1] = ptr[i] + sets.ptr[chosen[i] + 1] - starts[i]
-    # One flat loop has no branch to mispredict, so its cache misses overlap.
-    items, shift = np.zeros(ptr[-1] + 1, np.int32), np.zeros(ptr[-1] + 1, np.int64)
-    for i in range(len(chosen)):
-        shift[ptr[i]] += starts[i] - ptr[i]
-        shift[ptr[i + 1]] -= starts[i] - ptr[i]
-    offset = 0
-    for p in range(ptr[-1]):
-        offset += shift[p]
-        items[p] = sets.items[p + offset]
-    return Sets(ptr, items[:-1])
+    ptr, shifts = np.zeros(len(chosen) + 1, np.int64), np.empty(len(chosen), np.int64)
+    for i, c in enumerate(chosen):
+        shifts[i] = sets.ptr[c] - ptr[i]
+        ptr[i + 1] = sets.ptr[c + 1] - shifts[i]
+    items = np.empty(ptr[-1], np.int32)
+    for i, shift in enumerate(shifts):
+        for p in range(ptr[i], ptr[i + 1]):
+            items[np.uint64(p)] = sets.items[np.uint64(p + shift)]
+    return Sets(ptr, items)
 
 
 @kernel
@@ -95,7 +94,8 @@ def lower_covers(
     """
     base = extents.ptr[start]
     documents = extents.items[base : extents.ptr[stop]]
-    ptr, items = take(rows, documents)
+    taken = take(rows, documents)
+    ptr, items = taken.ptr.astype(np.uint32), taken.items.view(np.uint32)
     work = len(items)
     origins, sizes = np.empty(work, np.int32), np.empty(work, np.int32)
     intent_ptr, extent_ptr = np.empty(work + 1, np.int64), np.empty(work + 1, np.int64)
@@ -103,12 +103,12 @@ def lower_covers(
     singles = np.empty((len(documents) + 1, 2), np.int32)
     intent_ptr[0] = extent_ptr[0] = n = n_singles = 0
 
-    count, end = np.zeros(n_terms, np.int32), np.zeros(n_terms, np.int32)
+    count, end = np.zeros(n_terms, np.int32), np.zeros(n_terms, np.uint32)
     # Bit (s mod 64) of shared[t] survives only if every document with t may have s.
-    shared, seen = np.empty(n_terms, np.int64), np.empty(n_terms, np.int32)
-    buckets, before = np.empty(work, np.int32), np.empty(work + 1, np.int32)
+    shared, seen = np.empty(n_terms, np.int64), np.empty(n_terms, np.uint32)
+    buckets, before = np.empty(work, np.uint32), np.empty(work + 1, np.int32)
     # A concept's rows, cut to the terms that some but not all of the others have too.
-    cut = Sets(np.empty(len(documents) + 1, np.int64), np.empty(work + 1, np.int32))
+    cut = Sets(np.empty(len(documents) + 1, np.uint32), np.empty(work + 1, np.uint32))
     cut_ptr, cut_items = cut
 
     for c in range(start, stop):
@@ -118,7 +118,7 @@ def lower_covers(
             count[term] += 1
         n_cut = in_all = 0
         for p, t in enumerate(cells):
-            before[p], cut_items[n_cut] = n_cut, t
+            before[p], cut_items[np.uint64(n_cut)] = n_cut, t
             n_cut += (count[t] > 1) & (count[t] < b - a)
             in_all += count[t] == b - a
         before[len(cells)], intent_size = n_cut, in_all // (b - a)
@@ -160,7 +160,7 @@ def lower_covers(
                     if kept and (count[s] > size or s < t):
                         is_cover = False
                         break
-                intent_items[q] = s
+                intent_items[np.uint64(q)] = s
                 q += kept
             if is_cover:
                 for i in range(size):
@@ -175,6 +175,31 @@ def lower_covers(
     intents = Sets(intent_ptr[: n + 1], intent_items[: intent_ptr[n]])
     below = Sets(extent_ptr[: n + 1], extent_items[: extent_ptr[n]])
     return Covers(origins[:n], intents, sizes[:n]), below, singles[:n_singles].copy()
+
+
+@kernel
+def settle_pairs(
+    rows: Sets, covers: Covers, extents: Sets, chosen: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Spare the search below concepts of two documents, which are about half.
+
+    Such a concept covers each of its documents that has a further term. Returns the
+    larger of the chosen concepts, and a (concept, document) row for each such cover.
+    """
+    larger = np.empty(len(chosen), np.int32)
+    singles = np.empty((2 * len(chosen), 2), np.int32)
+    n_larger = n_singles = 0
+    for c in chosen:
+        if covers.sizes[c] > 2:
+            larger[n_larger] = c
+            n_larger += 1
+            continue
+        intent_size = covers.intents.ptr[c + 1] - covers.intents.ptr[c]
+        for p in range(extents.ptr[c], extents.ptr[c + 1]):
+            document = extents.items[p]
+            singles[n_singles, 0], singles[n_singles, 1] = c, document
+            n_singles += rows.ptr[document + 1] - rows.ptr[document] > intent_size
+    return larger[:n_larger], singles[:n_singles]
 
 
 @kernel

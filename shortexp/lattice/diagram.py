@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from shortexp.lattice.context import Context, Sets
-from shortexp.lattice.covers import closures, lower_covers, take, upper_covers
+from shortexp.lattice.covers import (
+    closures,
+    lower_covers,
+    settle_pairs,
+    take,
+    upper_covers,
+)
 from shortexp.lattice.index import ConceptIndex
 from shortexp.lattice.kernel import kernel
 from shortexp.lattice.resources import (
@@ -30,9 +36,10 @@ class Diagram(NamedTuple):
 
 
 def _runs(context: Context, extents: Sets) -> list[tuple[int, int]]:
-    """Cut extents into runs that feed every thread, yet end in well under a second."""
+    """Cut extents into runs that feed every thread, and reuse each other's memory."""
     row_length = max(1, len(context.rows.items) // context.n_documents)
-    cells = np.clip(extents.ptr[-1] * row_length // 8, 30_000, 1_000_000)
+    most = max(100_000, 2 * context.n_terms)  # a run also clears arrays of terms
+    cells = np.clip(extents.ptr[-1] * row_length // 8, 45_000, most)
     return split(extents.ptr, max(1, cells // row_length))
 
 
@@ -71,7 +78,9 @@ def whole_diagram(context: Context, max_concepts: int, max_bytes: float) -> Diag
     level = Sets(np.array([0, n_documents]), np.arange(n_documents, dtype=np.int32))
     index = ConceptIndex()
     index.add(closures(context.rows, level, 0, 1), level.sizes)
-    edges, singles, first, held = [], [], 0, 0
+    edges: list[np.ndarray] = []
+    singles: list[np.ndarray] = []
+    concepts, held = np.zeros(1, np.int32), 0
 
     def check() -> None:
         if len(index) > max_concepts:
@@ -84,20 +93,23 @@ def whole_diagram(context: Context, max_concepts: int, max_bytes: float) -> Diag
         check_memory("The lattice", index.nbytes + 2 * held, max_bytes)
 
     with progress("Lattice", "concepts") as bar:
-        while first < len(index):
+        while len(concepts):
             expand = partial(lower_covers, context.rows, n_terms, level)
-            next_first, below = len(index), []
+            below, below_concepts = [], []
             for covers, extents, lone in in_threads(expand, _runs(context, level)):
                 numbers, new = index.add(covers.intents, covers.sizes)
-                edges.append(np.column_stack([covers.origins + first, numbers]))
-                below.append(take(extents, new))
-                lone[:, 0] += first
-                singles.append(lone)
-                held += edges[-1].nbytes + lone.nbytes + below[-1].items.nbytes
+                edges.append(np.column_stack([concepts[covers.origins], numbers]))
+                larger, paired = settle_pairs(context.rows, covers, extents, new)
+                below.append(take(extents, larger))
+                below_concepts.append(numbers[larger])
+                lone[:, 0], paired[:, 0] = concepts[lone[:, 0]], numbers[paired[:, 0]]
+                singles += lone, paired
+                kept = edges[-1], lone, paired, below[-1].items
+                held += sum(array.nbytes for array in kept)
                 check()
                 bar.update(len(new))
             held -= level.items.nbytes
-            level, first = Sets.join(below), next_first
+            level, concepts = Sets.join(below), np.concatenate(below_concepts)
 
     _number_documents(context, index, singles)
     edges += singles

@@ -3,7 +3,6 @@
 import numpy as np
 
 from shortexp.lattice.context import Sets
-from shortexp.lattice.covers import with_room
 from shortexp.lattice.kernel import kernel
 
 _LOW = (1 << 32) - 1
@@ -40,13 +39,15 @@ class ConceptIndex:
     def add(self, intents: Sets, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each concept's number, and the positions of the new ones."""
         most = self._n + len(sizes)
-        cells = self._ptr[self._n] + len(intents.items)
+        cells = self._ptr[self._n] + len(intents.items) + 1
         if most > len(self._sizes) or cells > len(self._items):
-            self._sizes = with_room(self._sizes, most)
-            self._ptr = with_room(self._ptr, len(self._sizes) + 1)
-            self._items = with_room(self._items, cells)
+            self._sizes = _grown(self._sizes, most)
+            self._ptr = _grown(self._ptr, len(self._sizes) + 1)
+            self._items = _grown(self._items, cells)
         if 3 * most > 2 * len(self._table):
-            self._table = _rehash(self._table, 2 << most.bit_length())
+            self._table = _rehash(
+                self._table, np.zeros(2 << most.bit_length(), np.int64)
+            )
         known = Sets(self._ptr, self._items)
         numbers, new = _insert(self._table, known, self._n, intents)
         self._sizes[self._n : self._n + len(new)] = sizes[new]
@@ -54,10 +55,19 @@ class ConceptIndex:
         return numbers, new
 
 
+# NumPy asks Linux for huge pages and Numba does not, so the large arrays are made here.
+def _grown(array: np.ndarray, size: int) -> np.ndarray:
+    if size <= len(array):
+        return array
+    longer = np.empty(max(size, 2 * len(array)), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
 # A slot holds 31 bits of hash above the concept's number plus one; 0 means free.
 @kernel
-def _rehash(table: np.ndarray, size: int) -> np.ndarray:
-    larger = np.zeros(size, np.int64)
+def _rehash(table: np.ndarray, larger: np.ndarray) -> np.ndarray:
+    size = len(larger)
     for entry in table:
         if entry:
             slot = (entry >> 32) & (size - 1)
@@ -73,12 +83,17 @@ def _insert(
 ) -> tuple[np.ndarray, np.ndarray]:
     ptr, items = intents
     numbers, new = np.empty(len(ptr) - 1, np.int32), np.empty(len(ptr) - 1, np.int32)
-    # Hashing first lets the processor overlap the cache misses of the probes.
     for i in range(len(numbers)):
         code = 0
         for p in range(ptr[i], ptr[i + 1]):
             code = (code ^ (code >> 29) ^ (items[p] + 1)) * 0x2545F4914F6CDD1D
         numbers[i] = (code >> 33) & (_LOW >> 1)
+    # These loops only load what the probes will read. With no branch to mispredict,
+    # their cache misses overlap.
+    for i in range(len(numbers)):
+        new[i] = table[numbers[i] & (len(table) - 1)] & _LOW
+    for i in range(len(numbers)):
+        new[i] = known.items[known.ptr[max(new[i] - 1, 0)]]
     n_new = 0
     for i in range(len(numbers)):
         code, size = numbers[i], ptr[i + 1] - ptr[i]

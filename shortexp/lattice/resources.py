@@ -65,6 +65,12 @@ def n_threads() -> int:
     return min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
+@cache
+def _pool(process: int, size: int) -> ThreadPoolExecutor:
+    """Return a process's threads; a forked child does not inherit its parent's."""
+    return ThreadPoolExecutor(size)
+
+
 def progress(
     description: str, unit: str, total: int | None = None, items: Iterable | None = None
 ) -> tqdm:
@@ -85,7 +91,7 @@ def in_threads(
     if len(runs) == 1 or n_threads() == 1:
         yield from (function(*run) for run in runs)
         return
-    pool = ThreadPoolExecutor(n_threads())
+    pool = _pool(os.getpid(), n_threads())
     pending: deque[Future[T]] = deque()
     try:
         for run in runs:
@@ -95,4 +101,5 @@ def in_threads(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        for future in pending:
+            future.cancel()

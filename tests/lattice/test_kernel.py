@@ -1,4 +1,6 @@
+import os
 import signal
+import subprocess
 import sys
 from itertools import count
 
@@ -43,3 +45,21 @@ def test_an_interrupt_as_a_kernel_returns_is_a_keyboard_interrupt(work):
     for moment in range(moments):
         with pytest.raises(KeyboardInterrupt):
             run(moment)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_gets_threads_of_its_own():
+    code = """
+import os, signal
+from shortexp.lattice.resources import in_threads
+def work(): return list(in_threads(pow, [(2, n) for n in range(8)]))
+before = work()
+if not os.fork():
+    signal.alarm(30)
+    os._exit(work() != before)
+print(os.wait()[1], before[-1])
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [
+        b"0",
+        b"128",
+    ]
