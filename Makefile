@@ -30,7 +30,8 @@ lint: $(READY)
 
 rerun: $(READY)
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace \
-		--ExecutePreprocessor.record_timing=False --coalesce-streams $(NOTEBOOKS)
+		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.coalesce_streams=True \
+		$(NOTEBOOKS)
 
 # The second pass leaves the outputs that a reader's rerun gives.
 publish: $(READY)

@@ -88,12 +88,13 @@ def test_a_page_renders(visit, name, width, scheme):
         assert image.evaluate("i => i.naturalWidth") > 0
         assert " " in image.get_attribute("alt")
         assert image.evaluate("i => !!i.closest('figure')?.querySelector('figcaption')")
-    if width > 1000:
-        too_wide = page.locator("article table").evaluate_all(
-            "ts => ts.filter(t => t.scrollWidth > t.closest('article').clientWidth)"
-            ".map(t => t.innerText.slice(0, 80))"
-        )
-        assert too_wide == []
+    # On a phone, a table of figures scrolls within its cell; a table of prose must fit.
+    tables = page.locator("article table" if width > 1000 else "article table.table")
+    too_wide = tables.evaluate_all(
+        "ts => ts.filter(t => t.scrollWidth > t.closest('article').clientWidth)"
+        ".map(t => t.innerText.slice(0, 80))"
+    )
+    assert too_wide == []
     if (ROOT / f"{name}.ipynb").exists():
         assert page.locator("a.btn-download-source-button[href$='.ipynb']").count()
 
