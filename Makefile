@@ -28,9 +28,11 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy shortexp
 
+# --coalesce-streams would act before the cells run, and leave outputs split by timing.
 rerun: $(READY)
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace \
-		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.coalesce_streams=True \
+		--ExecutePreprocessor.record_timing=False \
+		--Exporter.preprocessors=nbconvert.preprocessors.CoalesceStreamsPreprocessor \
 		$(NOTEBOOKS)
 
 # The second pass leaves the outputs that a reader's rerun gives.
