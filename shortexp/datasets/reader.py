@@ -115,21 +115,17 @@ def _select(
         raise ValueError("The file is empty: it has no rows of text.")
     notes, columns = [], rows.columns.tolist()
     label_column = _column("label", label, columns) if label else None
-    others = [name for name in columns if name != label_column]
-    text_column = _column("text", text, others)
-    others = [name for name in columns if name != text_column]
+    text_column = _column("text", text, _without(columns, label_column))
     if label is None:
-        label_column = _column("label", None, others)
-    candidates = [name for name in columns if name != label_column]
-    if text_column and not text and _has_rival(rows[candidates], text_column):
+        label_column = _column("label", None, _without(columns, text_column))
+    others = _without(columns, label_column)
+    if text_column and not text and _has_rival(rows[others], text_column):
         raise ValueError(_ask("text", columns))
     if text_column is None:
-        others = candidates
         prose = [name for name in others if len(others) == 1 or _is_prose(rows[name])]
         if len(prose) != 1:
             raise ValueError(_ask("text", columns))
         (text_column,) = prose
-        others.remove(text_column)
         notes.append(f"Took {text_column!r} for the header of the text column.")
 
     corpus = rows[text_column].astype(str).to_frame("text")
@@ -140,20 +136,25 @@ def _select(
         notes.append(f"The column {text_column!r} has no letters. Is it the text?")
     if dropped := len(rows) - len(corpus):
         notes.append(f"Dropped {dropped:,} of {len(rows):,} rows for having no text.")
-    few = [name for name in others if 1 < rows[name].nunique() < len(rows)]
     if label_column is not None:
         labels = rows.loc[corpus.index, label_column].astype(str)
         if (given := labels.str.strip() != "").any():
             corpus["label"] = labels.where(given)
             notes += label_problems(corpus["label"])
-    elif label is None and few:
-        notes.append(
-            f"No labels were read. If one of {few} has them, name it with label= "
-            "(LABEL= for make)."
-        )
+    elif label is None:
+        rest = _without(columns, text_column)
+        if few := [name for name in rest if 1 < rows[name].nunique() < len(rows)]:
+            notes.append(
+                f"No labels were read. If one of {few} has them, name it with label= "
+                "(LABEL= for make)."
+            )
     source = {"text": text_column, "label": label_column}
     corpus.attrs["columns"] = {role: source[role] for role in corpus.columns}
     return corpus, notes
+
+
+def _without(columns: list[str], taken: str | None) -> list[str]:
+    return [name for name in columns if name != taken]
 
 
 def _column(role: str, wanted: str | None, columns: list[str]) -> str | None:

@@ -21,6 +21,7 @@ from shortexp.files import read_text
 Rows = list[list[Any]]
 _ONE_COLUMN = "\x1f"
 _TITLE_ROWS = 20
+_KEPT_TYPES = int | float | datetime.date | datetime.time | datetime.timedelta
 
 
 def fold(name: str) -> str:
@@ -74,8 +75,7 @@ def as_text(value: Any) -> str:
 
 
 def _keep_type(value: Any) -> Any:
-    kept = int | float | datetime.date | datetime.time | datetime.timedelta
-    return value if isinstance(value, kept) else as_text(value)
+    return value if isinstance(value, _KEPT_TYPES) else as_text(value)
 
 
 def _parse_json(lines: list[str]) -> Iterable[dict[str, Any]]:
